@@ -1,1 +1,3 @@
 //! crawlbox
+
+pub mod document;

@@ -1,0 +1,2 @@
+mod against_html5ever;
+mod reference;

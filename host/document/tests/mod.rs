@@ -1,0 +1,3 @@
+//! Tests of whole documents, and what the tests of the parts share.
+
+pub mod corpus;
