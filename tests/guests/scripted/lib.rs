@@ -1,0 +1,212 @@
+//! A plugin for tests that fills the roles and does the things that its config names.
+//!
+//! Each hook logs `HOOK PATH`, so that a test can read the order of the calls. `rules` maps such a line to
+//! an action.
+
+use std::collections::BTreeMap;
+
+use crawlbox_sdk::prelude::*;
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Scripted {
+    downloader: Option<i32>,
+    spider_middleware: Option<i32>,
+    pipeline: Option<i32>,
+    rules: BTreeMap<String, String>,
+    /// As a spider: the start requests, each a URL with options.
+    requests: Vec<Planned>,
+    settings: BTreeMap<String, Value>,
+    domains: Vec<String>,
+    /// As a spider: what to schedule when the crawl is idle, one at a time.
+    when_idle: Vec<String>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Planned {
+    url: String,
+    method: Option<String>,
+    body: String,
+    priority: i32,
+    delay: f64,
+    dont_filter: bool,
+    key: Option<String>,
+    errback: String,
+    headers: BTreeMap<String, String>,
+    meta: BTreeMap<String, Value>,
+}
+
+impl Plugin for Scripted {
+    fn close(&mut self, reason: &str) -> Result {
+        info!("close {reason}");
+        Ok(())
+    }
+}
+
+impl Scripted {
+    /// Logs the call and gives its action as a verb and an argument. `error` and `panic` work in every hook.
+    fn action(&self, hook: &str, url: &str) -> Result<(&str, &str)> {
+        let call = format!("{hook} {}", urls::split(url)?.path);
+        info!("{call}");
+        let action = self.rules.get(&call).map_or("", String::as_str);
+        match action {
+            "error" => bail!("scripted error"),
+            "panic" => panic!("scripted panic"),
+            _ => Ok(action.split_once(' ').unwrap_or((action, ""))),
+        }
+    }
+
+    fn verdict(&self, hook: &str, request: &Request) -> Result<Verdict> {
+        Ok(match self.action(hook, &request.url())? {
+            ("respond", title) => {
+                Verdict::Respond(Response::new(200, "text/html", format!("<title>{title}"))?)
+            }
+            ("reschedule", url) => Verdict::Reschedule(request.derive(url)?),
+            ("discard", _) => Verdict::Discard("scripted discard".into()),
+            ("header", header) => {
+                let (name, value) = header.split_once(' ').unwrap_or((header, ""));
+                request.set_header(name, value)?;
+                Verdict::Proceed
+            }
+            ("show", name) => {
+                info!("{name} is {:?}", request.header(name).or_else(|| request.meta(name)));
+                Verdict::Proceed
+            }
+            _ => Verdict::Proceed,
+        })
+    }
+}
+
+fn part_at(order: Option<i32>) -> Part {
+    Part::at(order.unwrap_or(0)).when(order.is_some())
+}
+
+impl Spider for Scripted {
+    fn setup(&self, setup: Setup) -> Result {
+        setup.domains(&self.domains.iter().map(String::as_str).collect::<Vec<_>>());
+        self.settings.iter().try_for_each(|(name, value)| setup.setting(name, value))
+    }
+
+    fn start(&mut self) -> Result<Start> {
+        for planned in &self.requests {
+            let request = Request::get(&planned.url)?;
+            request.set_method(planned.method.as_deref().unwrap_or("GET"))?;
+            request.set_body(planned.body.as_bytes());
+            request.set_priority(planned.priority);
+            request.set_delay(planned.delay);
+            request.set_errback(&planned.errback);
+            if planned.dont_filter {
+                request.set_dedupe(Dedupe::Never);
+            }
+            planned.key.iter().for_each(|key| request.set_dedupe_key(key));
+            planned.headers.iter().try_for_each(|(name, value)| request.set_header(name, value))?;
+            planned.meta.iter().try_for_each(|(key, value)| request.set_meta(key, value))?;
+            request.schedule();
+        }
+        Ok(Start::Done)
+    }
+
+    fn parse(&mut self, page: &Response, _: &str) -> Result {
+        let visits = store::get::<u32>("visits")?.unwrap_or(0) + 1;
+        store::set("visits", visits)?;
+        let title = page.css("title").get()?;
+        emit(json!({"url": page.url(), "status": page.status(), "title": title, "visits": visits}))?;
+        for href in page.css("a::attr(href)").all()? {
+            page.follow(&href)?.schedule();
+        }
+        self.action("parse", &page.url()).map(drop)
+    }
+
+    fn on_error(&mut self, failure: &Failure, errback: &str) -> Result {
+        let status = failure.response().map(|response| response.status());
+        emit(
+            json!({"url": failure.request().url(), "errback": errback, "kind": failure.kind(), "status": status}),
+        )
+    }
+
+    fn on_idle(&mut self) -> Result<bool> {
+        if let Some(url) = self.when_idle.pop() {
+            Request::get(&url)?.schedule();
+        }
+        Ok(false)
+    }
+}
+
+impl DownloaderMiddleware for Scripted {
+    fn part(&self) -> Part {
+        part_at(self.downloader)
+    }
+
+    fn process_request(&mut self, request: &Request) -> Result<Verdict> {
+        self.verdict("request", request)
+    }
+
+    fn process_response(&mut self, response: &Response) -> Result<Verdict> {
+        self.verdict("response", &response.request())
+    }
+
+    fn process_exception(&mut self, failure: &Failure) -> Result<Verdict> {
+        self.verdict("exception", &failure.request())
+    }
+}
+
+impl SpiderMiddleware for Scripted {
+    fn part(&self) -> Part {
+        part_at(self.spider_middleware)
+    }
+
+    fn process_start_requests(&mut self, requests: &mut Vec<Request>) -> Result {
+        for request in std::mem::take(requests) {
+            if self.action("start", &request.url())?.0 != "discard" {
+                requests.push(request);
+            }
+        }
+        Ok(())
+    }
+
+    fn process_spider_input(&mut self, response: &Response) -> Result<Option<String>> {
+        Ok((self.action("input", &response.url())?.0 == "reject").then(|| "scripted rejection".into()))
+    }
+
+    fn process_spider_output(
+        &mut self,
+        origin: &Request,
+        _: Option<&Response>,
+        output: &mut Output,
+    ) -> Result {
+        match self.action("output", &origin.url())? {
+            ("discard", _) => output.requests.clear(),
+            ("schedule", url) => output.requests.push(origin.derive(url)?),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn process_spider_exception(&mut self, failure: &Failure) -> Result<bool> {
+        let url = failure.request().url();
+        let handles = self.action("spider-exception", &url)?.0 == "handle";
+        if handles {
+            emit(json!({"url": url, "handled": failure.kind()}))?;
+        }
+        Ok(handles)
+    }
+}
+
+impl Pipeline for Scripted {
+    fn part(&self) -> Part {
+        part_at(self.pipeline)
+    }
+
+    fn process_item(&mut self, item: &mut Item) -> Result<ItemVerdict> {
+        let url = item.get("url").and_then(Value::as_str).unwrap_or_default().to_owned();
+        match self.action("item", &url)? {
+            ("discard", _) => return Ok(ItemVerdict::Discard("scripted discard".into())),
+            ("stamp", stamp) => drop(item.insert("stamp".into(), stamp.into())),
+            _ => {}
+        }
+        Ok(ItemVerdict::Keep)
+    }
+}
+
+plugin!(Scripted: Spider + DownloaderMiddleware + SpiderMiddleware + Pipeline);
