@@ -1,3 +1,4 @@
 //! crawlbox
 
 pub mod document;
+pub mod toolchain;
