@@ -9,10 +9,13 @@ mod charset;
 mod error;
 mod html;
 mod kind;
+mod markdown;
 mod names;
 mod query;
+mod sitemap;
 mod source;
 mod tree;
+mod xml;
 
 #[cfg(test)]
 mod tests;
@@ -29,7 +32,9 @@ use charset::Decoded;
 pub use error::Error;
 pub use html::{Link, LinkKind, Refresh, Scan, parse_refresh};
 pub use kind::Kind;
+pub use markdown::markdown;
 pub use query::{Bindings, Query, Scalar, Value};
+pub use sitemap::{Sitemap, SitemapEntry, sitemap};
 pub use tree::{Form, NodeId, Shape, Tree};
 
 /// A response body, and what has been worked out about it so far.
@@ -102,8 +107,17 @@ impl Document {
             return Err(Error::OutOfMemory);
         }
         let wants_scan = self.kind() == Kind::Html && self.scan.get().is_none();
-        let (tree, scan) =
-            html::build(source.as_str(), html::BrowserBuilder::new(source), wants_scan, budget)?;
+        let (tree, scan) = match shape {
+            Shape::Browser => {
+                html::build(source.as_str(), html::BrowserBuilder::new(source), wants_scan, budget)?
+            }
+            Shape::Lxml => {
+                let (source, had_nul) = source.cleaned_for_lxml();
+                html::build(source.as_str(), html::LxmlBuilder::new(&source), wants_scan && !had_nul, budget)?
+            }
+            Shape::Xml => (xml::parse(&source.cleaned_for_lxml().0, budget)?, None),
+        };
+        budget.charge(tree.memory())?;
         if let Some(scan) = scan {
             self.scan.get_or_init(|| scan);
         }

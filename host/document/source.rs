@@ -12,9 +12,19 @@ impl Source {
         simdutf8::basic::from_utf8(bytes).is_ok().then(|| Self(bytes.clone()))
     }
 
+    /// The text as parsel hands it to lxml: trimmed as Python trims, and without NULs. The flag tells whether
+    /// there were any.
+    pub fn cleaned_for_lxml(&self) -> (Self, bool) {
+        let text = self.as_str().trim_matches(|c: char| c.is_whitespace() || ('\x1c'..='\x1f').contains(&c));
+        match memchr::memchr(0, text.as_bytes()) {
+            Some(_) => (text.replace('\0', "").into(), true),
+            None => (Self(self.0.slice_ref(text.as_bytes())), false),
+        }
+    }
+
     #[inline]
     pub fn as_str(&self) -> &str {
-        // SAFETY: both constructors take only UTF-8, and `Bytes` is immutable.
+        // SAFETY: every constructor takes only UTF-8, and `Bytes` is immutable.
         unsafe { std::str::from_utf8_unchecked(&self.0) }
     }
 }

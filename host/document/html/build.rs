@@ -33,9 +33,7 @@ pub fn build<B: Builder>(
     tokenize(input.as_bytes(), &mut pass);
     pass.outcome?;
     pass.builder.arena().check(pass.budget)?;
-    let tree = pass.builder.finish();
-    pass.budget.charge(tree.memory())?;
-    Ok((tree, pass.scanner.map(|scanner| scanner.scan)))
+    Ok((pass.builder.finish(), pass.scanner.map(|scanner| scanner.scan)))
 }
 
 struct Pass<'a, B> {

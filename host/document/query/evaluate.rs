@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::super::xml::XML_URI;
 use super::super::{Budget, Error, NodeId, Tree};
 use super::ast::{Call, Expr};
 use super::functions::{Function, REGEX_URI, SETS_URI};
@@ -9,7 +10,6 @@ use super::item::{Item, NodeSet, format_number, parse_number};
 use super::siblings::Places;
 use super::{Bindings, Scalar, Value};
 
-pub const XML_URI: &str = "http://www.w3.org/XML/1998/namespace";
 /// A limit that asks for every node.
 pub const ALL: usize = usize::MAX;
 

@@ -21,10 +21,12 @@ enum Detail<'a> {
     Namespace(Name),
     Local(&'a str),
     Spelled(&'a str),
+    /// XPath's data model has no entity references.
+    NotEntity,
 }
 
 impl<'a> Matcher<'a> {
-    const EVERYTHING: Self = Self { mask: 0, wanted: 0, detail: None };
+    const ANY_NODE: Self = Self { mask: 0, wanted: 0, detail: Some(Detail::NotEntity) };
     const NOTHING: Self = Self { mask: 0, wanted: 1, detail: None };
 
     #[inline]
@@ -55,6 +57,7 @@ impl<'a> Matcher<'a> {
                 Detail::Namespace(namespace) => tree.names().namespace(key.name()) == namespace,
                 Detail::Local(local) => tree.local_name(node) == local,
                 Detail::Spelled(spelling) => tree.spelling(node) == spelling,
+                Detail::NotEntity => key.kind() != NodeKind::Entity,
             })
     }
 }
@@ -76,7 +79,7 @@ impl<'a> Evaluator<'a> {
     fn unusual_matcher(&mut self, kind: NodeKind, test: &'a Test) -> Result<Matcher<'a>, Error> {
         let names = self.tree.names();
         let found = match test {
-            Test::Node => Some(Matcher::EVERYTHING),
+            Test::Node => Some(Matcher::ANY_NODE),
             Test::Text => Some(Matcher::of_kind(NodeKind::Text, None)),
             Test::Comment => Some(Matcher::of_kind(NodeKind::Comment, None)),
             Test::Instruction(target) => {

@@ -6,9 +6,10 @@ use foldhash::HashSet;
 
 use super::super::names::{self, Name, UNKNOWN};
 use super::super::tree::{Axis, Key, NodeKind, collapse_space};
+use super::super::xml::XML_URI;
 use super::super::{Error, NodeId, Shape, Tree};
 use super::ast::{Call, Expr, Relation};
-use super::evaluate::{ALL, Evaluator, Focus, XML_URI};
+use super::evaluate::{ALL, Evaluator, Focus};
 use super::functions::Function;
 use super::item::{Item, NodeSet, parse_number};
 

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::super::tree::Axis;
 use super::super::{Error, NodeId, Tree};
-use super::ast::{Expr, Start, Step};
+use super::ast::{AttributeTest, Expr, Start, Step, Test};
 use super::evaluate::{ALL, Evaluator, Focus};
 use super::item::{Item, NodeSet};
 use super::matcher::Matcher;
@@ -113,17 +113,27 @@ impl<'a> Evaluator<'a> {
                 if step.axis == Axis::DescendantOrSelf && !offer(self, origin)? {
                     return Ok(());
                 }
-                let (matcher, end) = (matcher.for_content(), tree.node(origin).end as usize);
-                let mut at = origin as usize + 1;
-                while let Some(skipped) =
-                    tree.nodes()[at..end].iter().position(|node| matcher.admits(node.key))
-                {
-                    at += skipped + 1;
-                    if !offer(self, at as NodeId - 1)? {
-                        return self.budget.tick(at - origin as usize);
+                // For `.class` and `#id`, there are far fewer attributes of that name than elements.
+                let (sought, by_attribute) = match (&step.test, step.conditions.first()) {
+                    (Test::Any, Some(Expr::Attribute(AttributeTest { name: name @ Test::Fixed(_), .. }))) => {
+                        (self.matcher(Axis::Attribute, name)?, true)
                     }
+                    _ => (matcher.for_content(), false),
+                };
+                let (mut at, end) = (tree.attribute_ids(origin).end, tree.node(origin).end);
+                let next = |at: NodeId| {
+                    tree.nodes()[at as usize..end as usize].iter().position(|node| sought.admits(node.key))
+                };
+                while let Some(skipped) = next(at) {
+                    self.budget.tick(skipped + 1)?;
+                    let hit = at + skipped as NodeId;
+                    let node = if by_attribute { tree.node(hit).parent } else { hit };
+                    if !offer(self, node)? {
+                        return Ok(());
+                    }
+                    at = tree.attribute_ids(node).end;
                 }
-                self.budget.tick(end - origin as usize)?;
+                self.budget.tick(1 + (end - at) as usize)?;
             }
             Axis::Namespace => {
                 self.budget.tick(origin as usize)?;

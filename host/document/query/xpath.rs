@@ -244,13 +244,22 @@ fn node_type(name: &str) -> Option<Test> {
     }
 }
 
-/// Drops `.`, and turns `//a` into `descendant::a`, which is one pass, unless a predicate counts siblings.
+/// Drops `.`, and rewrites `//` so that it does not list every node of the document first.
 fn push_step(steps: &mut Vec<Step>, mut step: Step) {
-    if step.axis == Axis::Child
-        && step.positional.is_empty()
-        && steps.pop_if(|last| last.is_bare(Axis::DescendantOrSelf, &Test::Node)).is_some()
-    {
-        step.axis = Axis::Descendant;
+    if let Some(last) = steps.last_mut().filter(|last| last.is_bare(Axis::DescendantOrSelf, &Test::Node)) {
+        match step.axis {
+            Axis::Attribute => last.test = Test::Any,
+            Axis::Child if step.positional.is_empty() => {
+                steps.pop();
+                step.axis = Axis::Descendant;
+            }
+            // Positions count among siblings, so go by way of the parents that have such a child.
+            Axis::Child => {
+                *last = Step::new(Axis::Descendant, step.test.clone());
+                steps.push(Step::new(Axis::Parent, Test::Node));
+            }
+            _ => {}
+        }
     }
     if !step.is_bare(Axis::Itself, &Test::Node) {
         steps.push(step);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 
-use super::super::{Budget, Document, Kind, Shape, Tree};
+use super::super::{Bindings, Budget, Document, Kind, NodeId, Query, Shape, Tree, Value};
 
 const MANUALS: [&str; 2] = ["/usr/share/doc/postgresql-doc-15/html", "/usr/share/doc/python3.11/html"];
 
@@ -87,6 +87,14 @@ pub const TEXTS: [&str; 16] = [
     "\0", "<!--c-->", "<?pi?>",
 ];
 
+/// Pieces of syntax, for pages that keep the tokenizer busy.
+#[rustfmt::skip]
+pub const FRAGMENTS: [&str; 44] = [
+    "<", "<", ">", ">", "</", "/", "<!", "<!--", "-->", "--", "-", "!", "?", "=", "\"", "'", " ", "\n", "\r", "\0",
+    "\x0c", "\x0b", "a", "B", "é", "<a ", "href", "href=", "script", "<script>", "</script", "<title>", "</title",
+    "&", "&#", "x", "9", "128", ";", "amp", "not", "in", "NotEqualTilde;", "<![CDATA[",
+];
+
 /// Random tags and text. Each page uses only a few of `elements`, so that they meet often.
 pub fn soup(random: &mut Rng, elements: &str, texts: &[&str]) -> String {
     let all: Vec<&str> = elements.split(' ').collect();
@@ -141,4 +149,13 @@ pub fn outline(tree: &Tree) -> Vec<String> {
         format!("{depth} {text}")
     };
     (1..tree.nodes().len() as u32).map(line).collect()
+}
+
+/// The nodes that a CSS or XPath query finds from the root.
+pub fn select(tree: &Tree, query: &str) -> Vec<NodeId> {
+    let query = Query::parse(query).unwrap();
+    match tree.select(&query, Tree::ROOT, &Bindings::default(), None, &mut Budget::unlimited()).unwrap() {
+        Value::Nodes(nodes) => nodes,
+        Value::Scalar(scalar) => panic!("expected nodes, got {scalar:?}"),
+    }
 }

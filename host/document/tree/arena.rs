@@ -5,7 +5,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::super::names::{Name, Names, UNKNOWN};
+use super::super::names::{self, Name, Names, UNKNOWN};
 use super::super::source::Source;
 use super::super::{Budget, Error};
 use super::order::Order;
@@ -103,6 +103,20 @@ impl Arena {
         self.tree.nodes[element as usize].value.end = end;
     }
 
+    pub fn set_key(&mut self, node: NodeId, key: Key) {
+        self.tree.nodes[node as usize].key = key;
+    }
+
+    pub fn set_value(&mut self, node: NodeId, value: Span) {
+        self.tree.nodes[node as usize].value = value;
+    }
+
+    /// Notes how the name of the last node is written.
+    pub fn spell(&mut self, spelling: Span) {
+        self.tree.spellings.resize(self.tree.nodes.len() - 1, Span::default());
+        self.tree.spellings.push(spelling);
+    }
+
     /// Adds an attribute to any element, unless it has one of that name.
     pub fn late_attribute(&mut self, element: NodeId, key: Key, value: Span) {
         self.reorder();
@@ -154,9 +168,14 @@ impl Arena {
         self.order.get_or_insert_with(|| Order::of(&self.tree.nodes))
     }
 
+    /// The finished tree. One without any element becomes `<html/>`, as in parsel.
     pub fn finish(mut self) -> Tree {
         if let Some(order) = self.order.take() {
             self.sort(&order);
+        }
+        if self.tree.nodes.iter().all(|node| node.key.kind() != NodeKind::Element) {
+            self = Self::new(Source::default(), self.tree.shape);
+            self.element(Tree::ROOT, names::HTML);
         }
         let nodes = &mut self.tree.nodes;
         for index in (1..nodes.len()).rev() {

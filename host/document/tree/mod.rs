@@ -14,6 +14,7 @@ use std::ops::Range;
 
 pub(super) use arena::Arena;
 pub(super) use axes::Axis;
+pub(super) use markup::escape_into;
 pub(super) use node::{Key, Node, NodeKind, Span};
 pub(super) use text::collapse_space;
 

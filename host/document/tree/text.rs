@@ -3,9 +3,14 @@
 use std::borrow::Cow;
 
 use super::super::{Budget, Error};
-use super::{Key, NodeId, NodeKind, Tree};
+use super::{Key, NodeId, NodeKind, Span, Tree};
 
 impl Tree {
+    /// The leading white space of `text`, and the rest.
+    pub(in super::super) fn split_space(&self, text: Span) -> (Span, Span) {
+        text.split_at(text.len() - self.text(text).trim_ascii_start().len())
+    }
+
     /// XPath's string-value. Only text that is in several pieces is copied.
     pub(in super::super) fn string_value(
         &self,

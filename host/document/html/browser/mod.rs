@@ -192,13 +192,8 @@ impl<'a> BrowserBuilder<'a> {
         }
     }
 
-    /// The leading white space of `text`, and the rest.
-    fn split_space(&self, text: Span) -> (Span, Span) {
-        text.split_at(text.len() - self.arena.tree().text(text).trim_ascii_start().len())
-    }
-
     fn is_space(&self, text: Span) -> bool {
-        self.split_space(text).1.is_empty()
+        self.arena.tree().split_space(text).1.is_empty()
     }
 
     #[cold]

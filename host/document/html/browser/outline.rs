@@ -22,7 +22,7 @@ impl BrowserBuilder<'_> {
         handle: fn(&mut Self, Span),
     ) -> Option<Token<'t>> {
         let Text(text) = token else { return Some(token) };
-        let (space, rest) = self.split_space(text);
+        let (space, rest) = self.arena.tree().split_space(text);
         if !space.is_empty() {
             handle(self, space);
         }

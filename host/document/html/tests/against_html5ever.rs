@@ -98,13 +98,6 @@ fn templates_and_framesets_agree() {
     fuzz(5, trees_differ, |random| soup(random, elements, &TEXTS));
 }
 
-#[rustfmt::skip]
-const FRAGMENTS: [&str; 44] = [
-    "<", "<", ">", ">", "</", "/", "<!", "<!--", "-->", "--", "-", "!", "?", "=", "\"", "'", " ", "\n", "\r", "\0",
-    "\x0c", "\x0b", "a", "B", "é", "<a ", "href", "href=", "script", "<script>", "</script", "<title>", "</title",
-    "&", "&#", "x", "9", "128", ";", "amp", "not", "in", "NotEqualTilde;", "<![CDATA[",
-];
-
 #[test]
 fn broken_syntax_agrees() {
     fuzz(6, trees_differ, |random| jumble(random, &FRAGMENTS, 30));

@@ -1,0 +1,3 @@
+mod against_parsel;
+mod limits;
+mod syntax;
