@@ -77,11 +77,12 @@ static KEYS: [u128; 256] = {
     keys
 };
 
-/// A perfect hash: the first multiplier of a fixed series that gives each name a slot of its own.
+/// A perfect hash: the first multiplier of a fixed series that gives each name a slot of its own. The
+/// series starts at one that fits, so only a change to the names makes the compiler search.
+#[allow(long_running_const_eval)]
 const HASH: (u64, [u8; 1 << SLOT_BITS]) = {
-    let mut multiplier = 1u64;
+    let mut multiplier = 0x59f6_7332_93d6_2c0d_u64;
     loop {
-        multiplier = multiplier.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let mut slots = [0; 1 << SLOT_BITS];
         let mut index = 1;
         while index < FIXED && slots[slot_of(KEYS[index], multiplier)] == 0 {
@@ -91,6 +92,7 @@ const HASH: (u64, [u8; 1 << SLOT_BITS]) = {
         if index == FIXED {
             break (multiplier, slots);
         }
+        multiplier = multiplier.wrapping_mul(0x9e37_79b9_7f4a_7c15);
     }
 };
 const MULTIPLIER: u64 = HASH.0;

@@ -28,4 +28,4 @@ pub use token::{Next, Raw, Run, Sink, Tag};
 pub use tokenizer::{MAX_INPUT, tokenize};
 
 /// How many elements may be open at once, as in browsers. A deeper one becomes a sibling.
-pub const MAX_DEPTH: usize = 512;
+const MAX_DEPTH: usize = 512;

@@ -8,8 +8,10 @@ use super::elements::Traits;
 use super::foreign::{Space, breaks_out};
 use super::refresh::{Refresh, parse_refresh};
 use super::token::{Next, Raw, Run, Sink, Tag};
-use super::{MAX_DEPTH, tokenize};
+use super::tokenize;
 
+/// Each end tag searches the open foreign elements, and a scan has no budget.
+const MAX_FOREIGN_DEPTH: usize = 64;
 const META_NAMES: [&str; 3] = ["referrer", "fragment", "robots"];
 
 /// What a link is for.
@@ -219,7 +221,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn open_foreign(&mut self, parent: Space, tag: &Tag) {
-        if !tag.self_closing && self.foreign.len() < MAX_DEPTH {
+        if !tag.self_closing && self.foreign.len() < MAX_FOREIGN_DEPTH {
             self.foreign.push((tag.spelling, parent.of_child(tag, self.input)));
         }
     }

@@ -9,7 +9,7 @@ const CHROME_ROLES: [&str; 8] =
 /// For pages from before `<nav>`. DocBook writes the last two.
 const CHROME_CLASSES: [&str; 5] = ["breadcrumb", "breadcrumbs", "navbar", "navfooter", "navheader"];
 
-fn name(tree: &Tree, node: NodeId) -> Name {
+pub fn name(tree: &Tree, node: NodeId) -> Name {
     if tree.kind(node) == NodeKind::Element { tree.node(node).key.name() } else { UNKNOWN }
 }
 

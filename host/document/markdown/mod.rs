@@ -4,6 +4,7 @@
 //! content, of bounded depth and a piece at a time.
 
 mod content;
+mod table;
 
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use super::html::Traits;
 use super::names::*;
 use super::tree::{NodeKind, escape_into};
 use super::{Budget, Document, Error, Kind, NodeId, Shape, Tree};
+use table::Grid;
 
 /// Elements below this depth lose their formatting and keep their text.
 const MAX_DEPTH: usize = 24;
@@ -23,6 +25,8 @@ const MAX_DEPTH: usize = 24;
 const PIECE_BYTES: usize = 64 * 1024;
 /// The converter's tree and strings take up to about this many bytes for each byte of markup.
 const MEMORY_PER_BYTE: usize = 32;
+/// Marks a block boundary without nesting.
+const BOUNDARY: &str = "<div></div>";
 
 /// The main content of a page as Markdown, without scripts, styles or navigation.
 ///
@@ -45,8 +49,17 @@ pub fn markdown(document: &Document, base: &Url, budget: &mut Budget) -> Result<
                 ..Options::default()
             };
             let converter = HtmlToMarkdown::builder().options(options).build();
-            Writer { tree, base, converter, budget, piece: String::new(), depth: 0, output: &mut output }
-                .write()?;
+            Writer {
+                tree,
+                base,
+                converter,
+                budget,
+                piece: String::new(),
+                kept: Vec::new(),
+                grid: None,
+                output: &mut output,
+            }
+            .write()?;
         }
     }
     Ok(output)
@@ -55,8 +68,8 @@ pub fn markdown(document: &Document, base: &Url, budget: &mut Budget) -> Result<
 /// What becomes of an element in the cleaned copy.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
-    /// It means something in Markdown.
-    Kept,
+    /// It means something in Markdown, and is written under this name.
+    Kept(Name),
     /// It only sets its content apart from what surrounds it.
     Block,
     /// Only its content counts.
@@ -69,8 +82,10 @@ struct Writer<'a> {
     converter: HtmlToMarkdown,
     budget: &'a mut Budget,
     piece: String,
-    /// How many kept elements are open.
-    depth: usize,
+    /// The kept elements that are open.
+    kept: Vec<Name>,
+    /// The shape of the table among them.
+    grid: Option<Grid>,
     output: &'a mut String,
 }
 
@@ -82,8 +97,8 @@ impl Writer<'_> {
         let mut node = tree.attribute_ids(root).end;
         let mut section_end = if content::is_section(tree, root) { NodeId::MAX } else { 0 };
         loop {
-            while let Some((element, role)) = open.pop_if(|(element, _)| tree.node(*element).end <= node) {
-                self.end_tag(element, role)?;
+            while let Some((_, role)) = open.pop_if(|(element, _)| tree.node(*element).end <= node) {
+                self.end_tag(role)?;
             }
             if node >= tree.node(root).end {
                 return self.convert_piece();
@@ -91,6 +106,10 @@ impl Writer<'_> {
             self.budget.tick(1)?;
             let mut next = tree.node(node).end;
             match tree.kind(node) {
+                NodeKind::Text
+                    if self.is_at_boundary()
+                        && self.kept.is_empty()
+                        && tree.value(node).trim_ascii().is_empty() => {}
                 NodeKind::Text => escape_into(&mut self.piece, tree.value(node), |_| false, self.budget)?,
                 NodeKind::Element if !content::is_chrome(tree, node, node < section_end) => {
                     if content::is_section(tree, node) {
@@ -115,57 +134,72 @@ impl Writer<'_> {
         Some(url).filter(|url| !matches!(url.scheme(), "javascript" | "data" | "blob" | "about"))
     }
 
-    #[rustfmt::skip]
-    fn role(&self, name: Name, has_url: bool) -> Role {
-        let is_meaningful = has_url || matches!(
-            name,
-            B | BLOCKQUOTE | BR | CAPTION | CODE | EM | H1 | H2 | H3 | H4 | H5 | H6 | HR | I | LI | OL | P | PRE
-                | STRONG | TABLE | TBODY | TD | TFOOT | TH | THEAD | TR | UL
-        );
-        let traits = Traits::of(name);
-        match () {
-            () if is_meaningful && self.depth < MAX_DEPTH => Role::Kept,
-            () if traits.contains(Traits::SPECIAL) && !traits.contains(Traits::VOID) => Role::Block,
-            () => Role::Inline,
+    fn role(&mut self, element: NodeId, name: Name, has_url: bool) -> Role {
+        let has_room = self.kept.len() < MAX_DEPTH;
+        if name == TABLE && has_room && !self.kept.contains(&PRE) {
+            self.grid = Grid::of(self.tree, element);
+        }
+        let is_kept = match (name, self.grid) {
+            // The converter loses a header cell outside the first row.
+            (TD | TH, Some(grid)) => {
+                return Role::Kept(if grid.header == Some(self.tree.node(element).parent) { TH } else { TD });
+            }
+            (TABLE | CAPTION | TR, Some(_)) => true,
+            (COLGROUP | TBODY | TFOOT | THEAD, _) => return Role::Inline,
+            (BR, _) => !self.is_at_boundary(),
+            // Markdown has no formatting inside code.
+            _ if !has_room || self.kept.last() == Some(&CODE) => false,
+            _ if self.kept.last() == Some(&PRE) => name == CODE,
+            (B | BLOCKQUOTE | CODE | EM | HR | I | LI | OL | P | PRE | STRONG | UL, _) => true,
+            _ => has_url || Traits::of(name).contains(Traits::HEADING),
+        };
+        match Traits::of(name) & (Traits::SPECIAL | Traits::VOID) {
+            _ if is_kept => Role::Kept(name),
+            Traits::SPECIAL => Role::Block,
+            _ => Role::Inline,
         }
     }
 
     fn start_tag(&mut self, element: NodeId) -> Result<Role, Error> {
-        let (tree, name) = (self.tree, self.tree.node(element).key.name());
+        let name = content::name(self.tree, element);
         let url = match name {
             A => self.url(element, HREF).map(|url| ("href", url)),
             IMG => self.url(element, SRC).map(|url| ("src", url)),
             _ => None,
         };
-        let role = self.role(name, url.is_some());
-        if role == Role::Block {
-            self.separate()?;
-        }
-        if role != Role::Kept {
-            return Ok(role);
-        }
-        self.depth += 1;
+        let role = self.role(element, name, url.is_some());
+        let name = match role {
+            Role::Inline => return Ok(role),
+            Role::Block => return self.separate().map(|()| role),
+            Role::Kept(name) => name,
+        };
+        self.kept.push(name);
         self.put(&["<", name.text()])?;
         // The class of a code block names its language.
-        let kept = tree.named_values(element).filter(|attribute| {
+        let wanted = self.tree.named_values(element).filter(|attribute| {
             matches!((name, attribute.0), (IMG, "alt") | (OL, "start") | (CODE | PRE, "class"))
         });
-        for (attribute, value) in url.iter().map(|(attribute, url)| (*attribute, url.as_str())).chain(kept) {
+        for (attribute, value) in url.iter().map(|(attribute, url)| (*attribute, url.as_str())).chain(wanted)
+        {
             self.put(&[" ", attribute, "=\""])?;
             escape_into(&mut self.piece, value, |c| c == '"', self.budget)?;
             self.put(&["\""])?;
         }
         self.put(&[if name == PRE { ">\n" } else { ">" }])?;
+        // A Markdown table must have a header row, if only an empty one.
+        if let (TABLE, Some(Grid { columns, header: None })) = (name, self.grid) {
+            self.put(&["<tr>", &"<th></th>".repeat(columns), "</tr>"])?;
+        }
         Ok(role)
     }
 
-    fn end_tag(&mut self, element: NodeId, role: Role) -> Result<(), Error> {
-        let name = self.tree.node(element).key.name();
+    fn end_tag(&mut self, role: Role) -> Result<(), Error> {
         match role {
             Role::Inline => Ok(()),
             Role::Block => self.separate(),
-            Role::Kept => {
-                self.depth -= 1;
+            Role::Kept(name) => {
+                self.kept.pop();
+                self.grid.take_if(|_| name == TABLE);
                 if Traits::of(name).contains(Traits::VOID) {
                     return Ok(());
                 }
@@ -175,17 +209,19 @@ impl Writer<'_> {
         }
     }
 
-    /// Marks a block boundary without nesting.
+    fn is_at_boundary(&self) -> bool {
+        self.piece.is_empty() || self.piece.ends_with(BOUNDARY)
+    }
+
     fn separate(&mut self) -> Result<(), Error> {
-        const BOUNDARY: &str = "<div></div>";
-        if !self.piece.trim_ascii_end().ends_with(BOUNDARY) {
+        if !self.is_at_boundary() {
             self.put(&[BOUNDARY])?;
         }
         self.convert_if_due()
     }
 
     fn convert_if_due(&mut self) -> Result<(), Error> {
-        if self.depth == 0 && self.piece.len() >= PIECE_BYTES { self.convert_piece() } else { Ok(()) }
+        if self.kept.is_empty() && self.piece.len() >= PIECE_BYTES { self.convert_piece() } else { Ok(()) }
     }
 
     fn convert_piece(&mut self) -> Result<(), Error> {

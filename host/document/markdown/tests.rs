@@ -25,6 +25,25 @@ fn structure_is_kept() {
 }
 
 #[test]
+fn no_cell_is_lost() {
+    let rows = "<tr><th>size<td>L<tr><th>colour<td>red";
+    assert_eq!(convert(&format!("<table>{rows}")), "|   |   |\n| - | - |\n| size | L |\n| colour | red |");
+    assert_eq!(convert("<table><tr><th>a<tfoot><tr><td>b<td>c"), "| a |   |\n| - | - |\n| b | c |");
+    assert_eq!(convert("<table><tr><td><h1>layout</h1><td>text"), "# layout\n\ntext");
+}
+
+#[test]
+fn a_ragged_table_is_not_padded() {
+    let page = format!("<table><tr>{}{}", "<th>x".repeat(500), "<tr><td>y".repeat(500));
+    assert_eq!(convert(&page).split_whitespace().count(), 1000);
+}
+
+#[test]
+fn code_holds_only_text() {
+    assert_eq!(convert("<pre>\n\nfn <a href=f><b>f</b></a>()</pre>"), "```\n\nfn f()\n```");
+}
+
+#[test]
 fn links_are_absolute() {
     let page = "<a href=../a>a</a> <img src=b.png alt=b> <a href='javascript:x()'>c</a><img src='data:image/png;base64,AAAA'>";
     assert_eq!(convert(page), "[a](http://example.com/a) ![b](http://example.com/docs/b.png) c");

@@ -64,6 +64,14 @@ fn memory_stays_linear_and_depth_bounded() {
 }
 
 #[test]
+fn a_long_attribute_is_not_copied_into_every_paragraph() {
+    let page = format!("<p><a href={}>{}", "x".repeat(20_000), "<p>y".repeat(5000));
+    let markup =
+        tree_of(&page, Shape::Browser).string(Tree::ROOT, Form::Markup, &mut Budget::unlimited()).unwrap();
+    assert!(markup.len() < 10 * page.len(), "{} bytes", markup.len());
+}
+
+#[test]
 fn what_follows_deep_nesting_is_kept() {
     for opening in ["<ul><li>", "<table><td>", "<b>", "<svg>"] {
         let document = html(&format!("<title>deep</title>{}<p><a href=/end>end</a>", opening.repeat(3000)));

@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use super::super::super::names::*;
+use super::super::super::tree::Node;
 use super::super::super::{NodeId, Tree};
 use super::super::MAX_DEPTH;
 use super::super::elements::Traits;
@@ -141,8 +142,10 @@ impl BrowserBuilder<'_> {
     fn replace_with_copy(&mut self, index: usize, parent: NodeId) -> NodeId {
         let entry = &mut self.formatting.entries[index];
         entry.node = self.arena.copy_element(parent, entry.node);
-        let cost = 1 + self.arena.nodes_after(entry.node).len();
-        self.formatting.allowance = self.formatting.allowance.saturating_sub(cost);
+        // Values are shared, but each copy is read and written out in full.
+        let attributes = self.arena.nodes_after(entry.node).iter();
+        let cost: usize = attributes.map(|attribute| 1 + attribute.value.len() / size_of::<Node>()).sum();
+        self.formatting.allowance = self.formatting.allowance.saturating_sub(1 + cost);
         entry.node
     }
 

@@ -60,10 +60,7 @@ fn real_pages_agree() {
             path.display()
         );
         assert_eq!(ours.len(), theirs.len(), "{}", path.display());
-        let (mut scanned, mut in_tree) = (anchors(&page), anchors_in(&theirs));
-        scanned.dedup();
-        in_tree.dedup();
-        assert!(scanned == in_tree || !links_differ(&page), "{}", path.display());
+        assert!(anchors(&page) == anchors_in(&theirs) || !links_differ(&page), "{}", path.display());
     }
 }
 

@@ -21,8 +21,10 @@ fn soup_agrees() {
     let mut random = Rng::with_seed(1);
     let outline =
         "body div frame frameset head html meta noframes noscript p plaintext script textarea title";
-    for elements in [ELEMENTS, TABLES, outline] {
-        assert_same_trees(&Vec::from_iter((0..700 * effort()).map(|_| soup(&mut random, elements, &TEXTS))));
+    // Directly inside a frameset, lxml starts a body at a `<` that is text.
+    let outline_texts: Vec<&str> = TEXTS.into_iter().filter(|text| !text.contains("< ")).collect();
+    for (elements, texts) in [(ELEMENTS, &TEXTS[..]), (TABLES, &TEXTS), (outline, &outline_texts)] {
+        assert_same_trees(&Vec::from_iter((0..700 * effort()).map(|_| soup(&mut random, elements, texts))));
     }
 }
 
