@@ -11,7 +11,7 @@ def answer(root: Selector, query: dict[str, Any]) -> list[str] | None:
     """Return the strings that a query gives, or None if parsel rejects it."""
     try:
         contexts = root.css(query["within"])[:20] if query["within"] else [root]
-        results = []
+        results: list[Selector] = []
         for context in contexts:
             if query["css"]:
                 results += context.css(query["text"])
