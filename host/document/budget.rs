@@ -55,7 +55,7 @@ impl Budget {
 
     /// Accounts for `bytes` of new memory, and the time to fill them.
     #[inline]
-    pub(super) fn charge(&mut self, bytes: usize) -> Result<(), Error> {
+    pub fn charge(&mut self, bytes: usize) -> Result<(), Error> {
         self.bytes = self.bytes.checked_sub(bytes).ok_or(Error::OutOfMemory)?;
         self.read(bytes)
     }

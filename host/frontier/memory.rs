@@ -1,0 +1,230 @@
+//! The frontier of a crawl that is no job: it lives and dies with the process.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use super::scheduler::{HostId, Scheduler};
+use super::seen::Seen;
+use super::{
+    Closing, Commit, Frontier, Offer, Order, Pace, Plan, StartTurn, Ticket, Totals, Watcher, counter,
+};
+use crate::Result;
+use crate::error::Explain;
+use crate::feed::Feeds;
+use crate::model::{Fingerprint, Name, Request, Stats, host_key};
+
+/// What a queued request costs besides its URL and details: its entry, its mark, and the slack of both.
+const ENTRY_OVERHEAD: usize = 120;
+
+/// A request at rest. The links of one page share their encoded details.
+struct Packed {
+    url: Box<str>,
+    details: Arc<[u8]>,
+}
+
+impl Packed {
+    /// Shared details are counted once: for the first request in and the last one out.
+    fn memory(&self) -> u64 {
+        let details = if Arc::strong_count(&self.details) == 1 { self.details.len() } else { 0 };
+        (ENTRY_OVERHEAD + self.url.len() + details) as u64
+    }
+}
+
+struct Queue {
+    scheduler: Scheduler<Packed>,
+    memory: u64,
+    start_ended: bool,
+}
+
+/// Keeps everything in memory.
+pub struct MemoryFrontier {
+    queue: Mutex<Queue>,
+    seen: Seen,
+    stats: Mutex<Stats>,
+    /// A watched space is `None`: its watcher has the only copy that is needed.
+    spaces: Mutex<HashMap<Name, Option<BTreeMap<String, Bytes>>>>,
+    feeds: OnceLock<Feeds>,
+}
+
+impl Default for MemoryFrontier {
+    fn default() -> Self {
+        let pace = Pace { concurrency: 1, delay: Duration::ZERO, jitter: false };
+        let queue =
+            Queue { scheduler: Scheduler::new(Order::default(), pace), memory: 0, start_ended: false };
+        let (seen, stats, spaces, feeds) = Default::default();
+        Self { queue: queue.into(), seen, stats, spaces, feeds }
+    }
+}
+
+impl MemoryFrontier {
+    fn write(&self, commit: &mut Commit) {
+        for write in commit.writes.drain(..) {
+            if let Some(space) =
+                self.spaces.lock().entry(write.space).or_insert_with(|| Some(BTreeMap::new()))
+            {
+                match write.value {
+                    Some(value) => space.insert(write.key, value),
+                    None => space.remove(&write.key),
+                };
+            }
+        }
+    }
+
+    /// Drops the duplicates and packs the rest, all outside the queue's lock.
+    fn pack(&self, commit: &mut Commit) -> Result<Vec<(Name, i32, Duration, Packed, u64)>> {
+        let offered = commit.requests.len();
+        let mut packed: Vec<(_, _, _, Packed, _)> = Vec::new();
+        let mut encoded = Vec::new();
+        for request in commit.requests.drain(..) {
+            if request.mark_when_queued().is_some_and(|mark| !self.seen.insert(mark)) {
+                continue;
+            }
+            let (url, details) = request.into_parts();
+            encoded.clear();
+            encoded = postcard::to_extend(&details, encoded).or_failed(|| format!("queueing {url}"))?;
+            let shared = packed.last().map(|last| &last.3.details).filter(|last| last[..] == encoded[..]);
+            let request = Packed {
+                url: url.as_str().into(),
+                details: shared.cloned().unwrap_or_else(|| encoded[..].into()),
+            };
+            let memory = request.memory();
+            packed.push((host_key(&url).into(), details.priority, details.delay, request, memory));
+        }
+        commit.counts.add(counter::FILTERED, offered - packed.len());
+        commit.counts.add(counter::ENQUEUED, packed.len());
+        Ok(packed)
+    }
+}
+
+#[async_trait]
+impl Frontier for MemoryFrontier {
+    async fn begin(&self, plan: Plan) -> Result<()> {
+        let feeds = Feeds::open(&plan.feeds)?;
+        self.feeds.get_or_init(|| feeds);
+        self.queue.lock().scheduler = Scheduler::new(plan.order, plan.first_pace);
+        Ok(())
+    }
+
+    async fn take_start(&self) -> Result<StartTurn> {
+        Ok(if self.queue.lock().start_ended { StartTurn::Ended } else { StartTurn::Mine(0) })
+    }
+
+    async fn lease(&self) -> Result<Offer> {
+        let now = Instant::now();
+        let mut queue = self.queue.lock();
+        let Some((host, packed)) = queue.scheduler.pop(now) else {
+            let is_drained = queue.start_ended && queue.scheduler.is_drained();
+            return Ok(if is_drained { Offer::Drained } else { Offer::Wait(queue.scheduler.wait(now)) });
+        };
+        queue.memory = queue.memory.saturating_sub(packed.memory());
+        let more = queue.scheduler.wait(now).is_some();
+        let Packed { url, details } = packed;
+        let unpacking = || format!("reading the queued request for {url}");
+        // Decoded under the lock, so that the count of who shares the details stays exact.
+        let decoded = postcard::from_bytes(&details).or_failed(unpacking)?;
+        drop((details, queue));
+        let request = Request::with_details(url.parse().or_failed(unpacking)?, decoded, None);
+        Ok(Offer::Lease { request, ticket: Ticket(host.into()), more })
+    }
+
+    async fn commit(&self, ticket: Option<Ticket>, commit: &mut Commit) -> Result<Totals> {
+        if let Some(feeds) = self.feeds.get().filter(|_| !commit.items.is_empty()) {
+            feeds.write(&commit.items).await?;
+        }
+        self.write(commit);
+        let packed = self.pack(commit)?;
+        commit.counts.add(counter::DEQUEUED, ticket.is_some().into());
+        let totals = {
+            let mut stats = self.stats.lock();
+            stats.apply(&commit.counts);
+            Totals::of(&stats)
+        };
+        let now = Instant::now();
+        let mut queue = self.queue.lock();
+        for (host, priority, delay, request, memory) in packed {
+            let host = queue.scheduler.host(&host);
+            queue.scheduler.push(host, priority, delay, request, now);
+            queue.memory += memory;
+        }
+        if let Some(Ticket(host)) = ticket {
+            queue.scheduler.release(host as HostId, now);
+        }
+        queue.start_ended |= commit.start.is_some_and(|start| start.ended);
+        Ok(Totals { queued: queue.scheduler.queued(), queue_memory: queue.memory, ..totals })
+    }
+
+    async fn claim(&self, _: Ticket, mark: Fingerprint) -> Result<bool> {
+        Ok(self.seen.insert(mark))
+    }
+
+    fn has_seen(&self, mark: Fingerprint) -> bool {
+        self.seen.contains(mark)
+    }
+
+    async fn set_pace(&self, host: &str, pace: Pace) -> Result<()> {
+        let scheduler = &mut self.queue.lock().scheduler;
+        let host = scheduler.host(host);
+        scheduler.set_pace(host, pace, Instant::now());
+        Ok(())
+    }
+
+    async fn pause(&self, host: &str, length: Duration) -> Result<()> {
+        let scheduler = &mut self.queue.lock().scheduler;
+        let host = scheduler.host(host);
+        scheduler.pause(host, length, Instant::now());
+        Ok(())
+    }
+
+    async fn read(&self, space: &str, key: &str) -> Result<Option<Bytes>> {
+        Ok(self.spaces.lock().get(space).and_then(|space| space.as_ref()?.get(key).cloned()))
+    }
+
+    async fn keys(
+        &self,
+        space: &str,
+        prefix: &str,
+        after: Option<&str>,
+        limit: usize,
+    ) -> Result<Vec<String>> {
+        let spaces = self.spaces.lock();
+        let Some(Some(space)) = spaces.get(space) else { return Ok(Vec::new()) };
+        let from = after.filter(|after| *after >= prefix).map_or(Bound::Included(prefix), Bound::Excluded);
+        let keys = space.range::<str, _>((from, Bound::Unbounded)).map(|(key, _)| key);
+        Ok(keys.take_while(|key| key.starts_with(prefix)).take(limit).cloned().collect())
+    }
+
+    async fn watch(&self, space: &str, watcher: Watcher) -> Result<()> {
+        let held = self.spaces.lock().insert(space.into(), None).flatten();
+        held.iter().flatten().for_each(|(key, value)| watcher(key, Some(value)));
+        Ok(())
+    }
+
+    fn totals(&self) -> Totals {
+        let totals = Totals::of(&self.stats.lock());
+        let queue = self.queue.lock();
+        Totals { queued: queue.scheduler.queued(), queue_memory: queue.memory, ..totals }
+    }
+
+    fn stat(&self, name: &str) -> Option<Value> {
+        self.stats.lock().get(name).cloned()
+    }
+
+    fn stats(&self) -> Stats {
+        self.stats.lock().clone()
+    }
+
+    async fn close(&self, closing: Closing) -> Result<()> {
+        match self.feeds.get() {
+            Some(feeds) => feeds.close(closing != Closing::Failed).await,
+            None => Ok(()),
+        }
+    }
+}
