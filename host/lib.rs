@@ -2,6 +2,7 @@
 
 pub mod config;
 pub mod document;
+pub mod download;
 pub mod engine;
 mod error;
 pub mod feed;

@@ -4,14 +4,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 
 use arc_swap::ArcSwap;
+use http::HeaderValue;
 use url::Url;
 
-use super::{Control, Engine, Hosts, Reasons, State, TreeHabit};
+use super::{Control, Engine, HeldBytes, Hosts, Reasons, State, TreeHabit};
 use crate::config::Settings;
 use crate::frontier::{Frontier, counter};
 use crate::links::LinkMemo;
 use crate::middleware::Visit;
-use crate::model::{Failure, FailureKind, Name, printable_lines};
+use crate::model::{Failure, FailureKind, Name, Response, printable_lines};
 
 /// The hosts that the operator wants crawled.
 pub trait Scope: Send + Sync {
@@ -20,6 +21,14 @@ pub trait Scope: Send + Sync {
 
     /// A number that changes whenever the scope grows.
     fn generation(&self) -> u64;
+
+    /// The Authorization header for a URL, if the operator wrote a login into a target of its origin.
+    fn login(&self, _url: &Url) -> Option<HeaderValue> {
+        None
+    }
+
+    /// Takes in what a server answered, now or into the cache, since a target's redirect can grow the scope.
+    fn learn(&self, _context: &Context, _visit: &mut Visit, _response: &Response) {}
 }
 
 /// What the spider said of itself when it was opened.
@@ -41,6 +50,8 @@ pub struct Context {
     pub scope: Arc<dyn Scope>,
     /// The pace and the health of each host.
     pub hosts: Hosts,
+    /// The bytes of the responses that are held.
+    pub held: HeldBytes,
     /// The switches that end the crawl.
     pub control: Arc<Control>,
     /// Why URLs were skipped or failed.
@@ -62,6 +73,7 @@ impl Context {
         Arc::new(Self {
             state: State::new(frontier.clone()),
             hosts: Hosts::new(&settings, frontier.clone(), control.clone()),
+            held: HeldBytes::default(),
             frontier,
             scope,
             control,
@@ -78,6 +90,7 @@ impl Context {
     /// Takes in what the spider's `open` gave, before anything else is opened.
     pub fn adopt_spider(&self, spider: SpiderFacts, settings: Settings) {
         self.hosts.configure(&settings);
+        self.held.configure(&settings);
         self.settings.store(settings.into());
         self.spider.get_or_init(|| spider);
     }

@@ -26,12 +26,20 @@ pub struct Visit {
     pub commit: Commit,
     /// Whether the host fetches this for itself, as it does robots.txt.
     pub is_hosts: bool,
+    /// Whether the gate lets it reach any public host, as it does a redirect of robots.txt.
+    pub may_leave_scope: bool,
 }
 
 impl Visit {
     /// The start of a request's way.
     pub fn new(request: Request) -> Self {
-        Self { request, output: Output::default(), commit: Commit::default(), is_hosts: false }
+        Self {
+            request,
+            output: Output::default(),
+            commit: Commit::default(),
+            is_hosts: false,
+            may_leave_scope: false,
+        }
     }
 
     /// For hooks that have no request in hand.

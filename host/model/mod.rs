@@ -19,7 +19,7 @@ pub use item::Item;
 pub use meta::Meta;
 pub use referrer::ReferrerPolicy;
 pub use request::{Attempt, Cookie, Dedupe, Request, RequestDetails};
-pub use response::{Response, Source};
+pub use response::{Response, Source, header_bytes};
 pub use stats::{Change, Counts, Stats};
 pub use text::{printable, printable_lines, shortened};
 pub use web_url::{host_key, is_within_domain, parse_web_url, same_origin, take_login, web_only};

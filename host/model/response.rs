@@ -5,10 +5,11 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{CONTENT_TYPE, REFRESH};
+use http::header::{CONTENT_TYPE, LOCATION, REFRESH};
 use http::{HeaderMap, StatusCode, Version};
 use url::Url;
 
+use super::parse_web_url;
 use crate::document::{Document, Refresh, parse_refresh};
 
 /// Who made a response.
@@ -90,6 +91,21 @@ impl Response {
             .or_else(|| self.document(url).scan().refresh().map(owned))
     }
 
+    /// Whether it has a Location and one of the statuses that browsers follow.
+    pub fn is_redirect(&self) -> bool {
+        matches!(self.status.as_u16(), 301..=303 | 307 | 308) && self.headers.contains_key(LOCATION)
+    }
+
+    /// The http or https URL that it redirects `url` to.
+    pub fn redirect_target(&self, url: &Url) -> Option<Url> {
+        let location = self.is_redirect().then(|| self.headers[LOCATION].as_bytes())?;
+        parse_web_url(
+            &percent_encoding::percent_encode(location, percent_encoding::CONTROLS).to_string(),
+            Some(url),
+        )
+        .ok()
+    }
+
     /// What the server sent, whatever plugins did to it since. Only this may teach the cookie jar, the
     /// cache, an archive or the robots rules.
     pub fn as_served(&self) -> Option<&Response> {
@@ -110,4 +126,9 @@ impl Response {
         let before_plugins = self.hand_to_plugin().before_plugins.take();
         *self = Self { before_plugins, ..other };
     }
+}
+
+/// The size of a head's header lines and the empty line after them, as HTTP/1.1 writes them.
+pub fn header_bytes(headers: &HeaderMap) -> usize {
+    headers.iter().map(|(name, value)| name.as_str().len() + value.len() + 4).sum::<usize>() + 2
 }
