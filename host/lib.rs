@@ -7,6 +7,7 @@ pub mod engine;
 mod error;
 pub mod feed;
 pub mod frontier;
+pub mod job;
 pub mod links;
 pub mod middleware;
 pub mod model;

@@ -18,7 +18,8 @@ use super::{
 };
 use crate::Result;
 use crate::error::Explain;
-use crate::feed::Feeds;
+use crate::feed::{Destination, Feeds, Replacing};
+use crate::job::RedisAccess;
 use crate::model::{Fingerprint, Name, Request, Stats, host_key};
 
 /// What a queued request costs besides its URL and details: its entry, its mark, and the slack of both.
@@ -107,7 +108,10 @@ impl MemoryFrontier {
 #[async_trait]
 impl Frontier for MemoryFrontier {
     async fn begin(&self, plan: Plan) -> Result<()> {
-        let feeds = Feeds::open(&plan.feeds)?;
+        let feeds = Feeds::open(
+            Destination::of_all(&plan.feeds, &RedisAccess::new(&Default::default(), "crawlbox"))?,
+            false,
+        )?;
         self.feeds.get_or_init(|| feeds);
         self.queue.lock().scheduler = Scheduler::new(plan.order, plan.first_pace);
         Ok(())
@@ -223,7 +227,11 @@ impl Frontier for MemoryFrontier {
 
     async fn close(&self, closing: Closing) -> Result<()> {
         match self.feeds.get() {
-            Some(feeds) => feeds.close(closing != Closing::Failed).await,
+            Some(feeds) => {
+                feeds
+                    .close(if closing == Closing::Failed { Replacing::Never } else { Replacing::Always })
+                    .await
+            }
             None => Ok(()),
         }
     }
