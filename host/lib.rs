@@ -1,6 +1,24 @@
 //! A web crawler with Scrapy's architecture, whose spiders and middlewares are sandboxed Wasm components.
+//!
+//! Describe a [`Crawl`] and run it on tokio:
+//!
+//! ```no_run
+//! # async fn example() -> crawlbox::Result<()> {
+//! let mut crawl = crawlbox::Crawl::new(["https://example.com"]);
+//! crawl.settings.set("DEPTH_LIMIT", 2)?;
+//! crawl.feeds.push(crawlbox::feed::Feed::Replace("pages.jsonl".into()));
+//! let summary = crawl.run().await?;
+//! println!("{} pages", summary.totals.pages);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! The library logs through `tracing`, and writes nothing to stderr itself.
 
+pub mod cache;
+pub mod cli;
 pub mod config;
+pub mod crawl;
 pub mod document;
 pub mod download;
 pub mod engine;
@@ -11,6 +29,8 @@ pub mod job;
 pub mod links;
 pub mod middleware;
 pub mod model;
+pub mod sandbox;
 pub mod toolchain;
 
+pub use crawl::{Crawl, Crawler};
 pub use error::{Error, Result};

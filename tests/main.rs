@@ -1,1 +1,7 @@
-//! End-to-end tests, in one binary so that the crate is linked once.
+//! End-to-end tests, in one binary so that the crate is linked once. `scripts/test` builds the guests first.
+
+mod chains;
+mod cli;
+mod follow;
+mod scheduling;
+mod support;

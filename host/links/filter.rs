@@ -4,7 +4,7 @@ use regex::{RegexSet, RegexSetBuilder};
 use serde::Deserialize;
 use url::Url;
 
-use crate::document::{LinkKind, Query};
+use crate::document::{LinkKind, Query, Shape};
 use crate::model::{is_within_domain, shortened};
 
 /// These bound the time and memory of compiling a filter, which no budget can interrupt.
@@ -65,6 +65,11 @@ impl Filter {
             skip_nofollow: written.skip_nofollow,
             wants_text: written.text,
         })
+    }
+
+    /// The tree that it needs of an HTML page, if the scan will not do.
+    pub fn shape(&self) -> Option<Shape> {
+        (self.wants_text || !self.within.is_empty()).then_some(Shape::Browser)
     }
 
     /// Whether a resolved link passes.

@@ -53,14 +53,14 @@ pub(super) fn walk(
 ) -> Result<(), Error> {
     let is_wanted =
         |link: &Link| filter.kinds.contains(&link.kind) && !(link.nofollow && filter.skip_nofollow);
-    let shape = match document.kind() {
-        Kind::Html if filter.within.is_empty() && !filter.wants_text => {
+    let shape = match (document.kind(), filter.shape()) {
+        (Kind::Html, None) => {
             let resolver = Resolver::new(document, url);
             let mut links = document.scan().links().filter(is_wanted);
             return links.try_for_each(|link| each(&resolver, link, String::new(), budget));
         }
-        Kind::Html => Shape::Browser,
-        Kind::Xml if !filter.within.is_empty() => Shape::Xml,
+        (Kind::Html, Some(shape)) => shape,
+        (Kind::Xml, _) if !filter.within.is_empty() => Shape::Xml,
         _ => return Ok(()),
     };
     let tree = document.tree(shape, budget)?;

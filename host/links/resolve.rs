@@ -25,6 +25,11 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// What relative links start from.
+    pub fn base(&self) -> &Url {
+        &self.base
+    }
+
     /// Resolves a link of any scheme.
     pub fn join(&self, href: &str) -> Result<Url, String> {
         let encode: &dyn Fn(&str) -> Cow<[u8]> = &|query| encode_query(self.encoding, query).into();

@@ -58,6 +58,12 @@ impl Item {
     }
 }
 
+impl From<Item> for String {
+    fn from(item: Item) -> Self {
+        item.0
+    }
+}
+
 fn has_c1_control(text: &str) -> bool {
     memchr::memchr_iter(0xc2, text.as_bytes()).any(|at| text.as_bytes()[at + 1] < 0xa0)
 }

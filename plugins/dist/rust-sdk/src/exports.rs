@@ -28,7 +28,7 @@ macro_rules! plugin {
 
         #[unsafe(no_mangle)]
         fn crawlbox_plugin_entry() -> $crate::for_macros::Entry {
-            $crate::for_macros::Entry::of::<$plugin>(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"))
+            $crate::for_macros::Entry::of::<$plugin>(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), &[stringify!($first) $(, stringify!($role))*])
         }
     };
     (@Spider) => { $crate::plugin!(@as spider Spider); };
@@ -71,7 +71,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn of<P: Plugin + Roles>(name: &str, version: &str) -> Self {
+    pub fn of<P: Plugin + Roles>(name: &str, version: &str, roles: &[&str]) -> Self {
         let wanted_grants = P::WANTED_GRANTS.iter().map(|grant| grant.to_string()).collect();
         let open = |config| {
             let mut plugin: P = config::read(config)?;
@@ -79,7 +79,7 @@ impl Entry {
             Ok(Box::new(plugin) as Box<dyn Roles>)
         };
         let description =
-            lifecycle::Description { name: name.into(), version: version.into(), wanted_grants };
+            lifecycle::Description { name: name.into(), version: version.into(), is_spider: roles.contains(&"Spider"), wanted_grants };
         Self { description, is_stateless: P::STATELESS, open }
     }
 }

@@ -14,27 +14,6 @@ struct Scripted {
     spider_middleware: Option<i32>,
     pipeline: Option<i32>,
     rules: BTreeMap<String, String>,
-    /// As a spider: the start requests, each a URL with options.
-    requests: Vec<Planned>,
-    settings: BTreeMap<String, Value>,
-    domains: Vec<String>,
-    /// As a spider: what to schedule when the crawl is idle, one at a time.
-    when_idle: Vec<String>,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(default)]
-struct Planned {
-    url: String,
-    method: Option<String>,
-    body: String,
-    priority: i32,
-    delay: f64,
-    dont_filter: bool,
-    key: Option<String>,
-    errback: String,
-    headers: BTreeMap<String, String>,
-    meta: BTreeMap<String, Value>,
 }
 
 impl Plugin for Scripted {
@@ -80,57 +59,6 @@ impl Scripted {
 
 fn part_at(order: Option<i32>) -> Part {
     Part::at(order.unwrap_or(0)).when(order.is_some())
-}
-
-impl Spider for Scripted {
-    fn setup(&self, setup: Setup) -> Result {
-        setup.domains(&self.domains.iter().map(String::as_str).collect::<Vec<_>>());
-        self.settings.iter().try_for_each(|(name, value)| setup.setting(name, value))
-    }
-
-    fn start(&mut self) -> Result<Start> {
-        for planned in &self.requests {
-            let request = Request::get(&planned.url)?;
-            request.set_method(planned.method.as_deref().unwrap_or("GET"))?;
-            request.set_body(planned.body.as_bytes());
-            request.set_priority(planned.priority);
-            request.set_delay(planned.delay);
-            request.set_errback(&planned.errback);
-            if planned.dont_filter {
-                request.set_dedupe(Dedupe::Never);
-            }
-            planned.key.iter().for_each(|key| request.set_dedupe_key(key));
-            planned.headers.iter().try_for_each(|(name, value)| request.set_header(name, value))?;
-            planned.meta.iter().try_for_each(|(key, value)| request.set_meta(key, value))?;
-            request.schedule();
-        }
-        Ok(Start::Done)
-    }
-
-    fn parse(&mut self, page: &Response, _: &str) -> Result {
-        let visits = store::get::<u32>("visits")?.unwrap_or(0) + 1;
-        store::set("visits", visits)?;
-        let title = page.css("title").get()?;
-        emit(json!({"url": page.url(), "status": page.status(), "title": title, "visits": visits}))?;
-        for href in page.css("a::attr(href)").all()? {
-            page.follow(&href)?.schedule();
-        }
-        self.action("parse", &page.url()).map(drop)
-    }
-
-    fn on_error(&mut self, failure: &Failure, errback: &str) -> Result {
-        let status = failure.response().map(|response| response.status());
-        emit(
-            json!({"url": failure.request().url(), "errback": errback, "kind": failure.kind(), "status": status}),
-        )
-    }
-
-    fn on_idle(&mut self) -> Result<bool> {
-        if let Some(url) = self.when_idle.pop() {
-            Request::get(&url)?.schedule();
-        }
-        Ok(false)
-    }
 }
 
 impl DownloaderMiddleware for Scripted {
@@ -209,4 +137,4 @@ impl Pipeline for Scripted {
     }
 }
 
-plugin!(Scripted: Spider + DownloaderMiddleware + SpiderMiddleware + Pipeline);
+plugin!(Scripted: DownloaderMiddleware + SpiderMiddleware + Pipeline);

@@ -1,0 +1,71 @@
+//! The command line: one file per command.
+
+mod crawl;
+mod demo;
+mod log;
+mod plugins;
+mod progress;
+mod setup_flags;
+mod summary;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::Explain;
+use crate::model::printable_lines;
+use crate::{Error, Result};
+
+/// A fast web crawler whose spiders and middlewares are sandboxed WebAssembly components.
+#[derive(Parser)]
+#[command(name = "crawlbox", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Crawl URLs with the stock spider, or run a spider of your own
+    Crawl(Box<crawl::Flags>),
+    /// Serve a generated shop on loopback and crawl it with an example spider
+    Demo(demo::Flags),
+    /// Show what is loaded, from where, in which order and with which grants
+    Plugins(plugins::Flags),
+}
+
+impl Command {
+    async fn run(self) -> Result<u8> {
+        match self {
+            Self::Crawl(flags) => crawl::run(*flags).await,
+            Self::Demo(flags) => demo::run(flags).await,
+            Self::Plugins(flags) => plugins::run(flags).await,
+        }
+    }
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let Cli { command } = Cli::parse();
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build();
+    let ended = runtime.or_failed(|| "starting the threads".into()).and_then(|runtime| {
+        let ended = runtime.block_on(command.run());
+        // A name lookup that hangs cannot be cancelled, and must not keep the process.
+        runtime.shutdown_background();
+        ended
+    });
+    ExitCode::from(ended.unwrap_or_else(|error| {
+        if !matches!(error, Error::ReaderLeft) {
+            log::say(&format!("error: {}", printable_lines(&error.to_string())));
+        }
+        error.exit_code()
+    }))
+}
+
+/// Writes a command's result to stdout. A reader that has left is no fault.
+fn print(text: &str) -> Result<()> {
+    match std::io::Write::write_all(&mut std::io::stdout().lock(), text.as_bytes()) {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Err(Error::ReaderLeft),
+        written => written.or_failed(|| "writing to stdout".into()),
+    }
+}

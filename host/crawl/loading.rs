@@ -1,0 +1,149 @@
+//! Compiles and opens the plugins of a crawl.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Crawl, Source, Target};
+use crate::config::table::limits;
+use crate::config::{Grants, Settings};
+use crate::engine::{Context, SpiderFacts};
+use crate::error::Explain;
+use crate::middleware::{Loaded, Spider, Visit};
+use crate::model::Name;
+use crate::sandbox::{self, Code, Compiled, PluginSpec};
+use crate::{Error, Result};
+
+pub struct OpenSpider {
+    pub spider: Arc<dyn Spider>,
+    pub loaded: Arc<Loaded>,
+    pub accepts_custom_settings: bool,
+}
+
+/// Starts compiling, on as many threads, each Wasm plugin that is or may yet be turned on.
+pub fn compile_all(
+    spider: &(Name, Source),
+    others: &BTreeMap<Name, Source>,
+    settings: &Settings,
+) -> impl Future<Output = Result<BTreeMap<Name, Compiled>>> + use<> {
+    let others = others
+        .iter()
+        .filter(|(name, source)| matches!(source, Source::Stock(_)) || is_enabled(settings, name));
+    let tasks = [(&spider.0, &spider.1)].into_iter().chain(others).map(|(name, source)| {
+        let (name, source, most) = (name.clone(), source.clone(), settings.limit(name, &limits::FILE_SIZE));
+        tokio::task::spawn_blocking(move || -> Result<_> {
+            let code = match source {
+                Source::Native(_) => return Ok(None),
+                Source::Stock(bytes) => Code { label: name.to_string(), bytes: bytes.into() },
+                Source::File(path) => Code::read(&path, most)?,
+            };
+            Ok(Some((name, Compiled::new(&code)?)))
+        })
+    });
+    let tasks: Vec<_> = tasks.collect();
+    async move {
+        let mut compiled = BTreeMap::new();
+        for task in tasks {
+            compiled.extend(task.await.or_failed(|| "compiling a plugin".into())??);
+        }
+        Ok(compiled)
+    }
+}
+
+fn is_enabled(settings: &Settings, name: &str) -> bool {
+    settings.plugin(name).enabled != Some(false)
+}
+
+/// Opens the spider and takes in its settings, which the other plugins are then opened with.
+pub async fn open_spider(
+    crawl: &Crawl,
+    target: &Target,
+    compiled: &mut BTreeMap<Name, Compiled>,
+    context: &Arc<Context>,
+    visit: &mut Visit,
+) -> Result<OpenSpider> {
+    let (name, source) = &target.spider;
+    let not_a_spider = || Error::Usage(format!("the plugin {name} ({}) is not a spider", source.origin()));
+    let table = crawl.settings.plugin(name);
+    let mut grants: Grants = table.grants;
+    crawl.grants.written().iter().try_for_each(|grant| grants.add(grant)).map_err(Error::Usage)?;
+    let is_stock = matches!(source, Source::Stock(_));
+    let spec =
+        PluginSpec { name: name.clone(), config: target.config.clone(), grants, is_spider: true, is_stock };
+    let code = compiled.remove(name).ok_or_else(not_a_spider)?;
+    let opened = sandbox::open(&code, spec, context, visit).await?.ok_or_else(not_a_spider)?;
+    let (part_name, spider) = opened.spider.ok_or_else(not_a_spider)?;
+
+    let mut settings = crawl.settings.clone();
+    settings.adopt(name, &opened.settings, &opened.grants)?;
+    let facts = SpiderFacts {
+        name: if part_name.is_empty() { name.clone() } else { part_name },
+        domains: opened.domains,
+    };
+    context.adopt_spider(facts, settings);
+    let (origin, lifecycle) = (source.origin(), Some(opened.lifecycle));
+    let loaded = Loaded {
+        name: name.clone(),
+        origin,
+        grants: opened.grants,
+        order: table.order,
+        parts: opened.parts,
+        lifecycle,
+    };
+    Ok(OpenSpider { spider, loaded: loaded.into(), accepts_custom_settings: opened.accepts_custom_settings })
+}
+
+/// Opens the middlewares and pipelines. One that is turned off, or is a spider, is listed with no parts.
+pub async fn open_others(
+    sources: &BTreeMap<Name, Source>,
+    compiled: &mut BTreeMap<Name, Compiled>,
+    context: &Arc<Context>,
+    visit: &mut Visit,
+) -> Result<Vec<Arc<Loaded>>> {
+    let mut plugins = Vec::new();
+    for (name, source) in sources {
+        plugins.push(open_other(name, source, compiled.remove(name), context, visit).await?.into());
+    }
+    Ok(plugins)
+}
+
+async fn open_other(
+    name: &Name,
+    source: &Source,
+    code: Option<Compiled>,
+    context: &Arc<Context>,
+    visit: &mut Visit,
+) -> Result<Loaded> {
+    let settings = context.settings();
+    let table = settings.plugin(name);
+    let (origin, grants) = (source.origin(), table.grants);
+    let idle =
+        Loaded { name: name.clone(), origin, grants, order: table.order, parts: Vec::new(), lifecycle: None };
+    Ok(match (source, code) {
+        _ if !is_enabled(&settings, name) => idle,
+        (Source::Native(open), _) => {
+            let opened = open(context.clone()).await?;
+            Loaded { parts: opened.parts, lifecycle: opened.lifecycle, ..idle }
+        }
+        (_, None) => idle,
+        (_, Some(code)) => {
+            let is_stock = matches!(source, Source::Stock(_));
+            let config = settings.plugin_config(name, is_stock);
+            let spec = PluginSpec {
+                name: name.clone(),
+                config,
+                grants: idle.grants.clone(),
+                is_spider: false,
+                is_stock,
+            };
+            match sandbox::open(&code, spec, context, visit).await? {
+                Some(opened) => Loaded {
+                    parts: opened.parts,
+                    grants: opened.grants,
+                    lifecycle: Some(opened.lifecycle),
+                    ..idle
+                },
+                None => idle,
+            }
+        }
+    })
+}

@@ -1,0 +1,16 @@
+//! Runs plugins as Wasm components: loading, limits, grants and host services. No other module names wasmtime.
+
+mod bindings;
+mod compile;
+mod handles;
+mod instance;
+mod limits;
+mod log;
+mod plugin;
+mod roles;
+mod runtime;
+mod services;
+mod state;
+
+pub use compile::{Code, Compiled};
+pub use plugin::{Description, Opened, PluginSpec, open};

@@ -1,0 +1,131 @@
+//! The answer to `open`.
+
+use wasmtime::Result;
+use wasmtime::component::Resource;
+
+use super::super::bindings::setup::{self, Role};
+use super::super::handles::Object;
+use super::super::state::{Answer, State};
+use super::or_tell_guest;
+use crate::config::SpiderSetting;
+use crate::middleware::{Hooks, Trigger};
+use crate::model::{Name, printable, shortened};
+
+type Handle = Resource<setup::Activation>;
+
+const MAX_PARTS: usize = 256;
+
+/// A part as its plugin declared it.
+pub struct DeclaredPart {
+    pub name: Name,
+    pub role: Role,
+    pub order: i32,
+    pub trigger: Trigger,
+}
+
+/// What a plugin has declared.
+#[derive(Default)]
+pub struct Activation {
+    pub parts: Vec<DeclaredPart>,
+    pub is_stateless: bool,
+    pub domains: Vec<String>,
+    pub settings: Vec<SpiderSetting>,
+    pub accepts_custom_settings: bool,
+}
+
+fn hooks_of(role: Role, declared: setup::Hooks) -> Hooks {
+    let of_role = match role {
+        Role::Spider => Hooks::START | Hooks::PARSE | Hooks::ON_ERROR | Hooks::ON_IDLE,
+        Role::DownloaderMiddleware => {
+            Hooks::PROCESS_REQUEST | Hooks::PROCESS_RESPONSE | Hooks::PROCESS_EXCEPTION
+        }
+        Role::SpiderMiddleware => {
+            Hooks::PROCESS_START_REQUESTS
+                | Hooks::PROCESS_SPIDER_INPUT
+                | Hooks::PROCESS_SPIDER_OUTPUT
+                | Hooks::PROCESS_SPIDER_EXCEPTION
+        }
+        Role::Pipeline => Hooks::PROCESS_ITEM,
+    };
+    // Both list the hooks in one order.
+    of_role & Hooks::from_bits_truncate(declared.as_array()[0] as u16)
+}
+
+impl State {
+    fn trigger(&mut self, part: u32) -> Result<&mut Trigger> {
+        let part = self.activation.parts.get_mut(part as usize);
+        part.map(|part| &mut part.trigger)
+            .ok_or_else(|| wasmtime::format_err!("it named a part that it has not added"))
+    }
+}
+
+impl setup::Host for State {}
+
+impl setup::HostActivation for State {
+    fn new(&mut self) -> Result<Handle> {
+        self.activation = Activation::default();
+        self.add(Object::InHand, 0)
+    }
+
+    fn add_part(
+        &mut self,
+        _: Handle,
+        name: String,
+        role: Role,
+        order: i32,
+        hooks: setup::Hooks,
+    ) -> Result<u32> {
+        let parts = &mut self.activation.parts;
+        wasmtime::ensure!(parts.len() < MAX_PARTS, "a plugin may have at most {MAX_PARTS} parts");
+        parts.push(DeclaredPart {
+            name: printable(&shortened(&name)).into(),
+            role,
+            order,
+            trigger: hooks_of(role, hooks).into(),
+        });
+        Ok(parts.len() as u32 - 1)
+    }
+
+    fn only_statuses(&mut self, _: Handle, part: u32, mut statuses: Vec<u16>) -> Result<()> {
+        statuses.retain(|status| *status < 1000);
+        let statuses = statuses.into_iter().collect::<std::collections::BTreeSet<_>>();
+        self.trigger(part).map(|trigger| trigger.statuses = Some(statuses.into_iter().collect()))
+    }
+
+    fn only_refreshes(&mut self, _: Handle, part: u32) -> Result<()> {
+        self.trigger(part).map(|trigger| trigger.only_refreshes = true)
+    }
+
+    fn only_requests(&mut self, _: Handle, part: u32) -> Result<()> {
+        self.trigger(part).map(|trigger| trigger.only_requests = true)
+    }
+
+    fn set_stateless(&mut self, _: Handle) -> Result<()> {
+        self.activation.is_stateless = true;
+        Ok(())
+    }
+
+    fn set_domains(&mut self, _: Handle, domains: Vec<String>) -> Result<()> {
+        self.activation.domains = domains;
+        Ok(())
+    }
+
+    fn set_setting(&mut self, _: Handle, name: String, json: String) -> Answer<()> {
+        // A JSON value takes many times the room of its text.
+        self.hold(json.len().saturating_mul(size_of::<serde_json::Value>()))?;
+        let setting = or_tell_guest!(SpiderSetting::new(&name, &or_tell_guest!(serde_json::from_str(&json))));
+        self.activation.settings.retain(|earlier| !earlier.is_same_setting(&setting));
+        self.activation.settings.push(setting);
+        Ok(Ok(()))
+    }
+
+    fn accept_custom_settings(&mut self, _: Handle) -> Result<()> {
+        self.activation.accepts_custom_settings = true;
+        Ok(())
+    }
+
+    fn drop(&mut self, handle: Handle) -> Result<()> {
+        self.release(handle);
+        Ok(())
+    }
+}
