@@ -98,6 +98,9 @@ fn spider_named(target: &str, sources: &BTreeMap<Name, Source>) -> Result<Option
             .find(|(_, source)| matches!(source, Source::File(known) if is_same_file(known, path)));
         Ok(Some((known.map_or_else(|| name_of(path), |(name, _)| name.clone()), Source::File(path.into()))))
     } else if let Some(source) = sources.get(target) {
+        if !matches!(source, Source::File(_)) && stock::SPIDERS.iter().all(|(spider, _)| *spider != target) {
+            return Err(Error::Usage(format!("the stock plugin {target} is not a spider")));
+        }
         Ok(Some((target.into(), source.clone())))
     } else if target.contains(['.', ':', '/']) || target == "localhost" {
         Ok(None)

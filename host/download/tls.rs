@@ -16,7 +16,10 @@ use crate::error::Explain;
 use crate::{Error, Result};
 
 pub(super) fn client_config(settings: &Settings) -> Result<ClientConfig> {
-    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with nothing but a C compiler")]
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but builds with nothing but a C compiler"
+    )]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let verifier = Verifier {
         extra: settings

@@ -17,6 +17,13 @@ struct Scripted {
 }
 
 impl Plugin for Scripted {
+    fn open(&mut self) -> Result {
+        if self.spider_middleware.or(self.pipeline).is_none() {
+            self.downloader.get_or_insert(543);
+        }
+        Ok(())
+    }
+
     fn close(&mut self, reason: &str) -> Result {
         info!("close {reason}");
         Ok(())

@@ -78,8 +78,12 @@ impl Entry {
             plugin.open()?;
             Ok(Box::new(plugin) as Box<dyn Roles>)
         };
-        let description =
-            lifecycle::Description { name: name.into(), version: version.into(), is_spider: roles.contains(&"Spider"), wanted_grants };
+        let description = lifecycle::Description {
+            name: name.into(),
+            version: version.into(),
+            is_spider: roles.contains(&"Spider"),
+            wanted_grants,
+        };
         Self { description, is_stateless: P::STATELESS, open }
     }
 }

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+find scripts .ci -type f -exec shellcheck {} +
