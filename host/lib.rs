@@ -29,6 +29,7 @@ pub mod job;
 pub mod links;
 pub mod middleware;
 pub mod model;
+pub mod python;
 pub mod sandbox;
 pub mod toolchain;
 

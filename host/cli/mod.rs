@@ -1,5 +1,6 @@
 //! The command line: one file per command.
 
+mod check;
 mod crawl;
 mod demo;
 mod log;
@@ -28,6 +29,8 @@ struct Cli {
 enum Command {
     /// Crawl URLs with the stock spider, or run a spider of your own
     Crawl(Box<crawl::Flags>),
+    /// List everything that would stop a spider from running, and fetch nothing
+    Check(check::Flags),
     /// Serve a generated shop on loopback and crawl it with an example spider
     Demo(demo::Flags),
     /// Show what is loaded, from where, in which order and with which grants
@@ -38,6 +41,7 @@ impl Command {
     async fn run(self) -> Result<u8> {
         match self {
             Self::Crawl(flags) => crawl::run(*flags).await,
+            Self::Check(flags) => check::run(flags).await,
             Self::Demo(flags) => demo::run(flags).await,
             Self::Plugins(flags) => plugins::run(flags).await,
         }

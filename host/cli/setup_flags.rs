@@ -30,6 +30,8 @@ pub struct SetupFlags {
     /// Lift a rule for the spider: credentials, proxy, robots, limits or files=DIR
     #[arg(long = "grant", value_name = "NAME")]
     grants: Vec<String>,
+    #[command(flatten)]
+    python: crate::python::Options,
 }
 
 /// Reads `NAME=VALUE`.
@@ -59,6 +61,7 @@ impl SetupFlags {
         crawl.plugins =
             self.plugins.or_else(|| Path::new(DEFAULT_PLUGINS).is_dir().then(|| DEFAULT_PLUGINS.into()));
         crawl.allow_hosts = self.allow_hosts;
+        crawl.python = self.python;
         self.grants.iter().try_for_each(|grant| crawl.grants.add(grant)).map_err(Error::Usage)?;
         Ok(crawl)
     }

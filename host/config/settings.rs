@@ -98,6 +98,12 @@ impl Settings {
         self.custom.keys().map(String::as_str)
     }
 
+    /// Scrapy's names of the settings that the operator gave, and the custom ones.
+    pub fn operator_names(&self) -> impl Iterator<Item = &str> {
+        let given = table::all().filter(|row| self.operator.contains_key(row.name));
+        given.flat_map(|row| row.scrapy_names).map(|name| &**name).chain(self.custom_names())
+    }
+
     /// The plugins that have a table.
     pub fn plugin_tables(&self) -> impl Iterator<Item = (&str, &PluginTable)> {
         self.plugins.iter().map(|(name, table)| (name.as_str(), table))

@@ -29,15 +29,18 @@ impl SpiderSetting {
 }
 
 impl Settings {
-    /// Lays a spider's settings under the operator's, as far as its grants reach.
+    /// Lays a spider's settings under the operator's, as far as its grants reach. An error has a line for each
+    /// one that it may not give.
     pub fn adopt(&mut self, spider: &str, wanted: &[SpiderSetting], grants: &Grants) -> Result<()> {
+        let mut refusals = Vec::new();
         for SpiderSetting { written_name, row, value } in wanted {
             let current = self.value(row);
             if *value == current || self.operator.contains_key(row.name) || self.guards_operators_secret(row)
             {
                 continue;
             }
-            let refuse = |cure: String| Error::Usage(format!("spider {spider} sets {written_name}, {cure}"));
+            let mut refuse =
+                |cure: String| refusals.push(format!("spider {spider} sets {written_name}, {cure}"));
             let (old, new) = (magnitude(&current), magnitude(value));
             let is_milder = match row.spider_may {
                 SpiderMay::Set | SpiderMay::SetSecret => true,
@@ -46,12 +49,12 @@ impl Settings {
                 SpiderMay::Raise => new >= old,
                 SpiderMay::SetWith(grant) if grants.has(grant) => true,
                 SpiderMay::SetWith(grant) => {
-                    return Err(refuse(format!("which needs a grant; add --grant {grant} to allow it")));
+                    refuse(format!("which needs a grant; add --grant {grant} to allow it"));
+                    continue;
                 }
                 SpiderMay::Read | SpiderMay::Nothing => {
-                    return Err(refuse(format!(
-                        "which only the operator may; add -s {written_name}=VALUE to set it"
-                    )));
+                    refuse(format!("which only the operator may; add -s {written_name}=VALUE to set it"));
+                    continue;
                 }
             };
             if is_milder || grants.limits {
@@ -62,7 +65,7 @@ impl Settings {
                 );
             }
         }
-        Ok(())
+        if refusals.is_empty() { Ok(()) } else { Err(Error::Usage(refusals.join("\n"))) }
     }
 
     /// A plugin that holds the operator's secret takes nothing from the spider, which could redirect it.

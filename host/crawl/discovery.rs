@@ -9,6 +9,7 @@ use crate::error::Explain;
 use crate::middleware::Origin;
 use crate::middleware::native::{NATIVE, Open};
 use crate::model::Name;
+use crate::python::{Options, Program};
 use crate::{Error, Result};
 
 /// The code of a plugin.
@@ -20,6 +21,8 @@ pub enum Source {
     Stock(&'static [u8]),
     /// A component in a file.
     File(PathBuf),
+    /// Python source, for the Python runtime.
+    Python(Program, Options),
 }
 
 impl Source {
@@ -28,6 +31,7 @@ impl Source {
             Self::Native(_) => Origin::Native,
             Self::Stock(_) => Origin::Stock,
             Self::File(path) => Origin::File(path.clone()),
+            Self::Python(program, _) => Origin::File(program.path()),
         }
     }
 }

@@ -35,6 +35,7 @@ pub fn compile_all(
                 Source::Native(_) => return Ok(None),
                 Source::Stock(bytes) => Code { label: name.to_string(), bytes: bytes.into() },
                 Source::File(path) => Code::read(&path, most)?,
+                Source::Python(program, options) => program.code(&options)?,
             };
             Ok(Some((name, Compiled::new(&code)?)))
         })

@@ -36,6 +36,8 @@ pub struct Crawl {
     pub allow_hosts: Vec<String>,
     /// The rules that are lifted for the spider.
     pub grants: Grants,
+    /// What a Python spider gets, and what of its project is left out.
+    pub python: crate::python::Options,
     /// Where the items go.
     pub feeds: Vec<Feed>,
 }

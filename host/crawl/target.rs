@@ -9,7 +9,8 @@ use url::Url;
 use super::discovery::{Source, check_tables, is_same_file, name_of};
 use super::{Crawl, stock};
 use crate::config::did_you_mean;
-use crate::model::{Name, parse_web_url, take_login};
+use crate::model::{Name, parse_web_url, printable, take_login};
+use crate::python::{Options, Program, Project, is_python_file};
 use crate::{Error, Result};
 
 /// The spider of a crawl and where it starts.
@@ -28,7 +29,8 @@ impl Target {
     pub async fn resolve(crawl: &Crawl, sources: &mut BTreeMap<Name, Source>) -> Result<Self> {
         let (mut urls, mut spider) = (Vec::new(), None);
         for target in crawl.targets.iter().map(|target| target.trim()) {
-            match spider_named(target, sources)? {
+            let python = python_spider(target, &crawl.python, sources)?;
+            match python.map_or_else(|| spider_named(target, sources), |python| Ok(Some(python)))? {
                 None => urls.push(Self::url(target)?),
                 Some(_) if spider.is_some() => {
                     return Err(Error::Usage(format!("{target} is a second spider; a crawl has one")));
@@ -37,6 +39,9 @@ impl Target {
             }
         }
         let (name, source) = spider.unwrap_or_else(|| (stock::FOLLOW.into(), sources[stock::FOLLOW].clone()));
+        if !matches!(source, Source::Python(..)) && crawl.python.with.len() + crawl.python.skip.len() > 0 {
+            return Err(Error::Usage("--with and --skip need a Python spider's source as the target".into()));
+        }
         check_tables(sources, (&name, &source), &crawl.settings)?;
         sources.retain(|other, other_source| match (&*other_source, &source) {
             (Source::Stock(_), _) => stock::SPIDERS.iter().all(|(spider, _)| spider != other),
@@ -85,6 +90,34 @@ impl Target {
         parse_web_url(url.as_str(), None)
             .map_err(|cause| Error::Usage(format!("the target {shown}: {cause}")))
     }
+}
+
+/// The Python file that a target names, or its spider in the Scrapy project around the current folder.
+fn python_spider(
+    target: &str,
+    options: &Options,
+    sources: &BTreeMap<Name, Source>,
+) -> Result<Option<(Name, Source)>> {
+    let path = Path::new(target);
+    if target.contains("://") {
+        return Ok(None);
+    }
+    let (name, program) = if is_python_file(path) {
+        (name_of(path), Program::File(path.into()))
+    } else if let Some(project) = Project::around(Path::new("."))? {
+        // Scrapy spiders are often named after a host.
+        let could_be_other =
+            sources.contains_key(target) || target.contains(['.', ':', '/']) || target == "localhost";
+        if could_be_other && !project.names_spider(target)? {
+            return Ok(None);
+        }
+        (printable(target).into(), Program::Spider(project, Some(target.into())))
+    } else {
+        return Ok(None);
+    };
+    // Such a spider is older than our plugins' names, and must run unchanged.
+    let name = if sources.contains_key(&name) { format!("{name}-spider").into() } else { name };
+    Ok(Some((name, Source::Python(program, options.clone()))))
 }
 
 /// The spider that a target names, or `None` if it is meant as a URL.

@@ -2,10 +2,11 @@
 
 use regex::{RegexSet, RegexSetBuilder};
 use serde::Deserialize;
-use url::Url;
+use url::{Position, Url};
 
+use super::{Resolver, scrapy};
 use crate::document::{LinkKind, Query, Shape};
-use crate::model::{is_within_domain, shortened};
+use crate::model::{is_within_domain, shortened, web_only};
 
 /// These bound the time and memory of compiling a filter, which no budget can interrupt.
 const MAX_FILTER_LENGTH: usize = 1 << 20;
@@ -24,6 +25,7 @@ struct Written {
     any_host: bool,
     skip_nofollow: bool,
     text: bool,
+    scrapy: bool,
 }
 
 /// A compiled filter of links.
@@ -38,6 +40,7 @@ pub struct Filter {
     pub(super) any_host: bool,
     pub(super) skip_nofollow: bool,
     pub(super) wants_text: bool,
+    pub(super) is_scrapy: bool,
 }
 
 impl Filter {
@@ -63,20 +66,31 @@ impl Filter {
             kinds: kinds.iter().map(|kind| link_kind(kind)).collect::<Result<_, _>>()?,
             any_host: written.any_host,
             skip_nofollow: written.skip_nofollow,
-            wants_text: written.text,
+            wants_text: written.text || written.scrapy,
+            is_scrapy: written.scrapy,
         })
     }
 
     /// The tree that it needs of an HTML page, if the scan will not do.
     pub fn shape(&self) -> Option<Shape> {
-        (self.wants_text || !self.within.is_empty()).then_some(Shape::Browser)
+        (self.wants_text || !self.within.is_empty()).then_some(if self.is_scrapy {
+            Shape::Lxml
+        } else {
+            Shape::Browser
+        })
+    }
+
+    /// Resolves a link to a web URL.
+    pub(super) fn resolve(&self, resolver: &Resolver, href: &str) -> Result<Url, String> {
+        let url = resolver.join(href).and_then(web_only)?;
+        Ok(if self.is_scrapy { scrapy::respelled(url) } else { url })
     }
 
     /// Whether a resolved link passes.
     pub(super) fn admits(&self, url: &Url) -> bool {
-        let is_in = |domains: &[String]| {
-            domains.iter().any(|domain| is_within_domain(url.host_str().unwrap_or_default(), domain))
-        };
+        let host = &url
+            [Position::BeforeHost..if self.is_scrapy { Position::AfterPort } else { Position::AfterHost }];
+        let is_in = |domains: &[String]| domains.iter().any(|domain| is_within_domain(host, domain));
         let path = url.path().as_bytes();
         let has_extension = |extension: &String| {
             let dot = path.len().checked_sub(extension.len() + 1);

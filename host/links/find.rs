@@ -9,7 +9,6 @@ use crate::document::{
     Bindings, Budget, Document, Error, Form, Kind, Link, LinkKind, NodeId, Query, Shape, Tree, Value,
 };
 use crate::engine::Scope;
-use crate::model::web_only;
 
 /// A link that passed a filter.
 #[derive(Debug, Clone, PartialEq)]
@@ -32,7 +31,7 @@ pub fn find(
 ) -> Result<Vec<Found>, Error> {
     let mut found = Vec::new();
     walk(document, url, filter, budget, |resolver, link, text, budget| {
-        if let Ok(url) = resolver.join(link.href).and_then(web_only) {
+        if let Ok(url) = filter.resolve(resolver, link.href) {
             budget.charge(url.as_str().len() + size_of::<Found>())?;
             if (filter.any_host || scope.covers(&url)) && filter.admits(&url) {
                 found.push(Found { url, text, nofollow: link.nofollow });
@@ -78,8 +77,13 @@ pub(super) fn walk(
         }
         for element in nodes(tree, &LINKING_ELEMENTS, place, budget)? {
             // An element that the selector itself names is meant, whatever it links as.
-            let link = link_of(tree, element)?
-                .map(|link| if element == place { Link { kind: filter.kinds[0], ..link } } else { link });
+            let link = link_of(tree, element)?.map(|link| {
+                if element == place && !filter.is_scrapy {
+                    Link { kind: filter.kinds[0], ..link }
+                } else {
+                    link
+                }
+            });
             if let Some(link) = link.filter(is_wanted) {
                 let text =
                     if filter.wants_text { tree.string(element, Form::Text, budget)? } else { String::new() };

@@ -9,7 +9,7 @@ use super::find::walk;
 use super::memo::{Spared, essence};
 use crate::document::{Budget, Document, Error};
 use crate::engine::Context;
-use crate::model::{Fingerprint, Request, web_only};
+use crate::model::{Fingerprint, Request};
 
 /// What following a page's links came to.
 #[derive(Default)]
@@ -33,7 +33,7 @@ pub fn follow(
     let mut followed = Followed::default();
     let mut bases = None;
     let mut on_this_page = HashSet::default();
-    walk(document, page, filter, budget, |resolver, link, _, budget| {
+    walk(document, page, filter, budget, |resolver, link, text, budget| {
         let bases = bases.get_or_insert_with(|| memo.bases(resolver, (scope.generation(), filter.any_host)));
         let href = essence(link.href);
         // A `#!` fragment names another page to those who crawl it.
@@ -47,12 +47,12 @@ pub fn follow(
         if !on_this_page.insert(key) {
             return Ok(());
         }
-        let Ok(mut url) = resolver.join(link.href).and_then(web_only) else {
+        let Ok(mut url) = filter.resolve(resolver, link.href) else {
             memo.put(key, Spared::Unreachable);
             return Ok(());
         };
         budget.charge(url.as_str().len())?;
-        if !is_hashbang {
+        if !is_hashbang && !filter.is_scrapy {
             url.set_fragment(None);
         }
         if !filter.any_host && !scope.covers(&url) {
@@ -64,11 +64,16 @@ pub fn follow(
             followed.duplicates += 1;
         } else if filter.admits(&url) {
             let mut request = template.derive(url, Some(maker));
-            if link.no_referrer {
+            if filter.is_scrapy {
+                request.meta.set("link_text", text);
+            } else if link.no_referrer {
                 request.meta.set("referrer_policy", "no-referrer");
             }
             budget.charge(request.weight())?;
             followed.requests.push(request);
+        } else if filter.is_scrapy {
+            // Its patterns see the fragment, so the same link may pass with another.
+            on_this_page.remove(&key);
         }
         Ok(())
     })?;

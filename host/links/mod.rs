@@ -5,6 +5,7 @@ mod find;
 mod follow;
 mod memo;
 mod resolve;
+mod scrapy;
 
 pub use filter::Filter;
 pub use find::{Found, find};

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 use wasmtime::component::{Component, InstancePre};
 
+use super::Assets;
 use super::instance::Indices;
 use super::runtime::Runtime;
 use super::state::State;
@@ -44,6 +45,7 @@ impl Code {
 pub struct Compiled {
     pub(super) label: String,
     pub(super) linked: InstancePre<State>,
+    pub(super) assets: std::sync::Arc<Assets>,
     pub(super) indices: std::sync::Arc<Indices>,
 }
 
@@ -52,10 +54,11 @@ impl Compiled {
     pub fn new(code: &Code) -> Result<Self> {
         let runtime = Runtime::get()?;
         let in_plugin = || format!("plugin {}", code.label);
-        let component = compile_cached(runtime, &code.bytes).or_usage(in_plugin)?;
+        let (bytes, assets) = Assets::split(&code.bytes).or_usage(in_plugin)?;
+        let component = compile_cached(runtime, bytes).or_usage(in_plugin)?;
         let linked = runtime.linker.instantiate_pre(&component).or_usage(in_plugin)?;
         let indices = Indices::new(&linked).or_usage(in_plugin)?.into();
-        Ok(Self { label: code.label.clone(), linked, indices })
+        Ok(Self { label: code.label.clone(), linked, assets: assets.into(), indices })
     }
 }
 

@@ -114,7 +114,7 @@ impl Instance {
     pub async fn new(compiled: &Compiled, plugin: Arc<Identity>) -> wasmtime::Result<Box<Self>> {
         let runtime = Runtime::get()?;
         runtime.start_clock();
-        let mut store = Store::new(&runtime.engine, State::new(plugin)?);
+        let mut store = Store::new(&runtime.engine, State::new(plugin, compiled.assets.clone())?);
         let (limits, deadline) = (*store.data().limits(), store.data().deadline.clone());
         store.limiter(|state| &mut state.meter);
         store.set_hostcall_fuel(limits.memory);

@@ -1,5 +1,6 @@
 //! Runs plugins as Wasm components: loading, limits, grants and host services. No other module names wasmtime.
 
+mod assets;
 mod bindings;
 mod compile;
 mod handles;
@@ -12,5 +13,6 @@ mod runtime;
 mod services;
 mod state;
 
+pub use assets::Assets;
 pub use compile::{Code, Compiled};
 pub use plugin::{Description, Opened, PluginSpec, open};

@@ -16,7 +16,7 @@ use super::log::{PluginLog, clipped};
 use super::roles;
 use super::services::Activation;
 use super::state::Answer;
-use crate::config::{Grants, SpiderSetting};
+use crate::config::{Grants, Settings, SpiderSetting};
 use crate::engine::Context;
 use crate::middleware::{Hooks, Lifecycle, Part, Spider, Visit};
 use crate::model::{Failure, FailureKind, Name, printable, printable_lines, shortened};
@@ -192,6 +192,19 @@ pub async fn open(
         }
         Err(trap) => return Err(compiled.refusal("open", &trap)),
     };
+    if !activation.problems.is_empty() {
+        let mut problems = activation.problems;
+        let refused =
+            Settings::clone(&context.settings()).adopt(&spec.name, &activation.settings, &identity.grants);
+        problems.extend(
+            refused
+                .err()
+                .iter()
+                .flat_map(|error| error.to_string().lines().map(String::from).collect::<Vec<_>>()),
+        );
+        let list: String = problems.iter().map(|problem| format!("\n  - {}", printable(problem))).collect();
+        return Err(Error::Usage(format!("{} cannot run:{list}", compiled.label)));
+    }
     let threads =
         if activation.is_stateless { tokio::runtime::Handle::current().metrics().num_workers() } else { 1 };
     let mut slots: Box<[Slot]> = (0..threads).map(|_| Slot::default()).collect();

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use wasmtime::component::{Resource, ResourceTable};
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
 
+use super::Assets;
 use super::bindings::http;
 use super::handles::{Handles, Object, dead};
 use super::limits::{Deadline, Limits, MemoryMeter};
@@ -42,6 +43,7 @@ pub struct Call {
 
 pub struct State {
     pub plugin: Arc<Identity>,
+    pub assets: Arc<Assets>,
     pub meter: MemoryMeter,
     pub deadline: Arc<Deadline>,
     /// The caller's, swapped in for the length of a call.
@@ -62,7 +64,7 @@ impl WasiView for State {
 }
 
 impl State {
-    pub fn new(plugin: Arc<Identity>) -> wasmtime::Result<Self> {
+    pub fn new(plugin: Arc<Identity>, assets: Arc<Assets>) -> wasmtime::Result<Self> {
         let mut wasi = WasiCtx::builder();
         wasi.stdout(Capture::new(plugin.log.clone())).stderr(Capture::new(plugin.log.clone()));
         wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false).max_random_size(MAX_RANDOM_BYTES);
@@ -78,6 +80,7 @@ impl State {
             (MemoryMeter::new(plugin.limits()), Visit::without_request(), wasi.build());
         Ok(Self {
             plugin,
+            assets,
             meter,
             deadline,
             visit,

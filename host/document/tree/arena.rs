@@ -229,7 +229,7 @@ impl Tree {
     }
 
     /// Both texts as one, at the end of the added text. `first` is not copied if it is there already.
-    fn join(&mut self, first: Span, second: Span) -> Span {
+    pub(super) fn join(&mut self, first: Span, second: Span) -> Span {
         let is_at_end = first.end == self.text_end() && first.start as usize >= self.source.as_str().len();
         let start = if is_at_end { first.start } else { self.text_end() };
         for span in [first, second].into_iter().skip(is_at_end.into()) {

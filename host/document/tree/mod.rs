@@ -8,6 +8,7 @@ mod axes;
 mod markup;
 mod node;
 mod order;
+mod prune;
 mod text;
 
 use std::ops::Range;

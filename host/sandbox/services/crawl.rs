@@ -97,6 +97,13 @@ impl crawl::Host for State {
             .map(|value| value.to_string()))
     }
 
+    fn operator_settings(&mut self) -> Result<Vec<String>> {
+        let settings = self.plugin.context.settings();
+        let shown =
+            settings.operator_names().filter(|name| settings.visible(name, self.plugin.is_spider).is_some());
+        Ok(shown.map(String::from).collect())
+    }
+
     fn proxies(&mut self) -> Result<Vec<String>> {
         Ok(self.plugin.context.settings().get(&network::PROXIES).into_keys().collect())
     }

@@ -206,6 +206,12 @@ impl documents::HostDocument for State {
         self.add(Object::Tree(tree.into()), weight).map(Ok)
     }
 
+    fn without(&mut self, handle: Handle, nodes: Vec<NodeId>) -> Answer<(Handle, Vec<NodeId>)> {
+        let (tree, origins) = or_tell_guest!(self.tree(&handle)?.without(&nodes));
+        let weight = tree.memory() + self.handles.weight(&handle);
+        Ok(Ok((self.add(Object::Tree(tree.into()), weight)?, origins)))
+    }
+
     fn drop(&mut self, handle: Handle) -> Result<()> {
         self.release(handle);
         Ok(())

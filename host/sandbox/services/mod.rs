@@ -1,5 +1,6 @@
 //! The host's side of the contract, one file per capability.
 
+mod assets;
 mod crawl;
 mod documents;
 mod headers;

@@ -5,6 +5,7 @@ use wasmtime::component::Resource;
 
 use super::super::bindings::setup::{self, Role};
 use super::super::handles::Object;
+use super::super::log::clipped;
 use super::super::state::{Answer, State};
 use super::or_tell_guest;
 use crate::config::SpiderSetting;
@@ -14,6 +15,7 @@ use crate::model::{Name, printable, shortened};
 type Handle = Resource<setup::Activation>;
 
 const MAX_PARTS: usize = 256;
+const MAX_PROBLEMS: usize = 200;
 
 /// A part as its plugin declared it.
 pub struct DeclaredPart {
@@ -31,6 +33,7 @@ pub struct Activation {
     pub domains: Vec<String>,
     pub settings: Vec<SpiderSetting>,
     pub accepts_custom_settings: bool,
+    pub problems: Vec<String>,
 }
 
 fn hooks_of(role: Role, declared: setup::Hooks) -> Hooks {
@@ -121,6 +124,13 @@ impl setup::HostActivation for State {
 
     fn accept_custom_settings(&mut self, _: Handle) -> Result<()> {
         self.activation.accepts_custom_settings = true;
+        Ok(())
+    }
+
+    fn add_problem(&mut self, _: Handle, problem: String) -> Result<()> {
+        if self.activation.problems.len() < MAX_PROBLEMS {
+            self.activation.problems.push(clipped(&problem).into());
+        }
         Ok(())
     }
 

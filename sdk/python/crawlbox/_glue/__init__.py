@@ -1,0 +1,1 @@
+"""Connects the SDK's classes to the plugin contract. Plugins import nothing from here."""

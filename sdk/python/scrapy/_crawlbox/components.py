@@ -1,0 +1,85 @@
+"""A project's pipelines, middlewares and extensions, as its settings list them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ..crawler import Crawler
+from ..settings import Settings
+from ..signals import request_reached_downloader, response_downloaded, response_received
+from ..utils.python import global_object_name
+
+TABLES = ("EXTENSIONS", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES")
+_STOCK_PACKAGES = (
+    "scrapy.downloadermiddlewares.",
+    "scrapy.spidermiddlewares.",
+    "scrapy.extensions.",
+    "scrapy.contrib.",
+)
+# The host's plugin for each of Scrapy's own classes, by the name of the class in lower case.
+_HOST_PLUGINS = {
+    f"{name}middleware": name
+    for name in """
+        ajaxcrawl cookies defaultheaders depth httpauth httperror metarefresh offsite redirect referer retry robotstxt
+        urllength useragent
+    """.split()  # noqa: SIM905
+}
+_LAST = 1_000_000
+
+
+class Listed(NamedTuple):
+    """One entry of a table in the settings."""
+
+    table: str
+    path: str
+    target: Any
+    order: Any
+
+    @property
+    def is_stock(self) -> bool:
+        """Whether it is one of Scrapy's own, whose work the host does."""
+        return self.path.startswith(_STOCK_PACKAGES)
+
+    @property
+    def host_plugin(self) -> str | None:
+        """The name of the plugin that does its work."""
+        return _HOST_PLUGINS.get(self.path.rpartition(".")[2].lower())
+
+
+def path_of(target: Any) -> str:
+    """The dotted path of a class that may be given by its path."""
+    return global_object_name(target) if isinstance(target, type) else str(target)
+
+
+def listed(settings: Settings) -> Iterator[Listed]:
+    """All entries, each table from low order to high."""
+    for table in TABLES:
+        entries = [
+            Listed(table, path_of(target), target, order) for target, order in settings.getdict(table).items()
+        ]
+        yield from sorted(entries, key=lambda entry: entry.order or 0)
+
+
+def signal_middlewares(crawler: Crawler) -> Iterator[tuple[str, Any, int]]:
+    """For each signal of the downloader that has a handler, a middleware that sends it, with its order."""
+
+    class Sender:
+        def __init__(self, signal: str) -> None:
+            def send(request: Any, response: Any = None) -> None:
+                crawler.signals.send_catch_log(
+                    signal, request=request, response=response, spider=crawler.spider
+                )
+
+            if signal == request_reached_downloader:
+                self.process_request = lambda request: send(request)
+            else:
+                self.process_response = send
+
+    for signal, order in (
+        (request_reached_downloader, _LAST),
+        (response_downloaded, _LAST),
+        (response_received, -_LAST),
+    ):
+        if signal in crawler.signals.handlers:
+            yield signal, Sender(signal), order

@@ -1,0 +1,1 @@
+"""The stock downloader middlewares that projects extend."""
