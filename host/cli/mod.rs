@@ -1,11 +1,16 @@
 //! The command line: one file per command.
 
+mod build;
 mod check;
 mod crawl;
 mod demo;
 mod log;
+mod new;
+mod page;
+mod parse;
 mod plugins;
 mod progress;
+mod select;
 mod setup_flags;
 mod summary;
 
@@ -35,6 +40,14 @@ enum Command {
     Demo(demo::Flags),
     /// Show what is loaded, from where, in which order and with which grants
     Plugins(plugins::Flags),
+    /// Start a plugin project in Rust, Python, JavaScript, Go or C
+    New(new::Flags),
+    /// Build a plugin project into a .wasm file
+    Build(build::Flags),
+    /// Try CSS and XPath selectors on a URL or a saved page
+    Select(select::Flags),
+    /// Run one callback of a spider on one page, and show its items and requests
+    Parse(parse::Flags),
 }
 
 impl Command {
@@ -44,6 +57,10 @@ impl Command {
             Self::Check(flags) => check::run(flags).await,
             Self::Demo(flags) => demo::run(flags).await,
             Self::Plugins(flags) => plugins::run(flags).await,
+            Self::New(flags) => new::run(flags),
+            Self::Build(flags) => build::run(flags),
+            Self::Select(flags) => select::run(flags).await,
+            Self::Parse(flags) => parse::run(flags).await,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A crawl as a program asks for it, and how that becomes a running engine.
 
+mod alone;
 mod discovery;
 mod loading;
 mod stock;

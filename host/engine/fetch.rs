@@ -10,6 +10,24 @@ impl Engine {
     pub(super) async fn fetch(&self, chains: &Chains, visit: &mut Visit) -> Fetched {
         chains.fetch(visit, self).await
     }
+
+    /// Follows the chain's retries and redirects without the frontier, and leaves the last request in hand.
+    pub async fn fetch_to_the_end(&self, visit: &mut Visit) -> Result<Response, Failure> {
+        let chains = self.chains.load_full();
+        loop {
+            match self.fetch(&chains, visit).await {
+                Fetched::Response(response) => return Ok(response),
+                Fetched::Failed(failure) => return Err(failure),
+                Fetched::Rescheduled(next) => visit.request = *next,
+            }
+            tokio::time::sleep(visit.request.delay).await;
+        }
+    }
+
+    /// Runs the callback of the request in hand, with no middleware around it.
+    pub async fn call_back(&self, visit: &mut Visit, response: &mut Response) -> Result<(), Failure> {
+        self.spider.parse(visit, response).await
+    }
 }
 
 #[async_trait]
@@ -28,18 +46,10 @@ impl Context {
     pub async fn fetch(&self, parent: &mut Visit, request: Request) -> Result<(Request, Response), Failure> {
         let engine = self.engine.get().and_then(|engine| engine.upgrade());
         let engine = engine.ok_or_else(|| Failure::new(FailureKind::Dropped, "the crawl is not running"))?;
-        let chains = engine.chains.load_full();
         let mut visit = Visit { is_hosts: true, ..Visit::new(request) };
-        loop {
-            let fetched = chains.fetch(&mut visit, &*engine).await;
-            parent.commit.counts.0.append(&mut visit.commit.counts.0);
-            parent.commit.writes.append(&mut visit.commit.writes);
-            match fetched {
-                Fetched::Response(response) => return Ok((visit.request, response)),
-                Fetched::Failed(failure) => return Err(failure),
-                Fetched::Rescheduled(next) => visit.request = *next,
-            }
-            tokio::time::sleep(visit.request.delay).await;
-        }
+        let response = engine.fetch_to_the_end(&mut visit).await;
+        parent.commit.counts.0.append(&mut visit.commit.counts.0);
+        parent.commit.writes.append(&mut visit.commit.writes);
+        Ok((visit.request, response?))
     }
 }

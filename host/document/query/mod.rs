@@ -57,6 +57,16 @@ pub enum Scalar {
     Boolean(bool),
 }
 
+impl std::fmt::Display for Scalar {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Text(text) => text.fmt(f),
+            Self::Number(number) => number.fmt(f),
+            Self::Boolean(boolean) => boolean.fmt(f),
+        }
+    }
+}
+
 /// The answer to a query.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value {

@@ -69,14 +69,6 @@ fn strings(tree: &Tree, nodes: &[NodeId], form: Form, budget: &mut Budget) -> Re
     nodes.iter().map(|node| tree.string(*node, form, budget)).collect()
 }
 
-fn scalar_text(scalar: Scalar) -> String {
-    match scalar {
-        Scalar::Text(text) => text,
-        Scalar::Number(number) => number.to_string(),
-        Scalar::Boolean(boolean) => boolean.to_string(),
-    }
-}
-
 impl documents::Host for State {
     fn check_query(&mut self, syntax: Syntax, text: String) -> Answer<()> {
         Ok(self.query(syntax, &text).map(drop).map_err(|error| error.to_string()))
@@ -143,7 +135,7 @@ impl documents::HostDocument for State {
                 match tree.select(&query, *context, &Bindings::default(), wanted, budget)? {
                     Value::Nodes(nodes) => all.extend(strings(tree, &nodes, form.into(), budget)?),
                     Value::Scalar(scalar) => {
-                        let text = scalar_text(scalar);
+                        let text = scalar.to_string();
                         budget.charge(size_of::<String>() + text.len())?;
                         all.push(text);
                     }

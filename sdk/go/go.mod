@@ -1,0 +1,3 @@
+module crawlbox
+
+go 1.24

@@ -1,0 +1,48 @@
+// Joins a plugin, its packages and the SDK into one module: node bundle.mjs ENTRY NAME OUTPUT, in the project.
+import { writeFile } from "node:fs/promises";
+import { SourceMap } from "node:module";
+import { relative, resolve } from "node:path";
+import { rolldown } from "rolldown";
+
+const [entry, name, output] = process.argv.slice(2);
+const sdk = resolve("sdk/js/src");
+const MAIN = "\0main";
+
+/** For each line of the bundle, the author's "file:line", or 0. The engine knows nothing of source maps. */
+function places(code, map) {
+  const origins = new SourceMap(JSON.parse(map.toString()));
+  return code.split("\n").map((text, line) => {
+    const origin = origins.findEntry(line, text.length);
+    if (origin.generatedLine !== line || !origin.originalSource) return 0;
+    const file = resolve(origin.originalSource);
+    return file.startsWith(sdk) ? 0 : `${relative(".", file)}:${origin.originalLine + 1}`;
+  });
+}
+
+const main = `
+  import plugin from ${JSON.stringify(resolve(entry))};
+  import { register } from ${JSON.stringify(resolve(sdk, "plugin.ts"))};
+  export * from ${JSON.stringify(resolve(sdk, "exports.ts"))};
+  register(plugin, ${JSON.stringify(name)});`;
+
+try {
+  const bundle = await rolldown({
+    input: MAIN,
+    platform: "browser",
+    external: /^crawlbox:plugin\//,
+    resolve: { alias: { crawlbox: resolve(sdk, "index.ts") } },
+    plugins: [
+      { name: "main", resolveId: (id) => (id === MAIN ? id : null), load: (id) => (id === MAIN ? main : null) },
+    ],
+    onLog(level, log, show) {
+      if (log.code !== "UNRESOLVED_IMPORT") return show(level, log);
+      throw new Error(`${log.message}\nRun npm install for a package. A plugin has none of Node's own modules.`);
+    },
+  });
+  const options = { format: "esm", dir: ".", sourcemap: "hidden", codeSplitting: false, keepNames: true };
+  const [{ code, map }] = (await bundle.generate(options)).output;
+  await writeFile(output, `${code}\nglobalThis.crawlboxPlaces = ${JSON.stringify(places(code, map))};\n`);
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}

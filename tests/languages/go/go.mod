@@ -1,0 +1,7 @@
+module example.com/roles
+
+go 1.24
+
+require crawlbox v0.0.0
+
+replace crawlbox => ../../../sdk/go
