@@ -30,6 +30,7 @@ mod error;
 mod exports;
 mod links;
 mod log;
+mod print;
 mod request;
 mod response;
 mod roles;
@@ -64,4 +65,5 @@ pub mod prelude {
 pub mod for_macros {
     pub use crate::bindings::crawlbox::plugin::system::{Level, log, log_enabled};
     pub use crate::exports::{Entry, Roles};
+    pub use crate::print::print;
 }
