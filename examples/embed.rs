@@ -8,6 +8,7 @@ use serde_json::json;
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    crawlbox::isolate_compiling();
     let (sender, mut items) = tokio::sync::mpsc::channel(100);
     let mut crawl = Crawl::new(std::env::args().skip(1));
     crawl.arguments.insert("fields".into(), json!([{"name": "title", "selector": "title"}]));

@@ -1,6 +1,7 @@
 //! The user's cache, for compiled code and installed tools.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
@@ -50,6 +51,25 @@ pub fn filled<T: AsRef<[u8]>>(
     Ok(path)
 }
 
+/// Removes the files of a folder that were modified longest ago, until the rest are within a size and an age.
+pub fn prune(folder: &Path, max_size: u64, max_age: Duration) -> std::io::Result<()> {
+    // Another process may be pruning too, so a file that is gone is no error.
+    let files = std::fs::read_dir(folder)?.flatten().filter_map(|entry| {
+        let metadata = entry.metadata().ok()?;
+        Some((metadata.modified().ok()?.elapsed().unwrap_or_default(), metadata.len(), entry.path()))
+    });
+    let mut files: Vec<_> = files.collect();
+    files.sort();
+    let mut total = 0;
+    for (age, size, path) in files {
+        total += size;
+        if total > max_size || age > max_age {
+            let _ = std::fs::remove_file(path);
+        }
+    }
+    Ok(())
+}
+
 #[cfg(unix)]
 fn create_private(path: &Path) -> std::io::Result<()> {
     use std::os::unix::fs::{DirBuilderExt, MetadataExt};
@@ -66,4 +86,34 @@ fn create_private(path: &Path) -> std::io::Result<()> {
 #[cfg(not(unix))]
 fn create_private(path: &Path) -> std::io::Result<()> {
     std::fs::create_dir_all(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pruning_keeps_the_newest_files() {
+        let (folder, hour) = (tempfile::tempdir().unwrap(), Duration::from_secs(3600));
+        for age in 0..5 {
+            let file = std::fs::File::create(folder.path().join(age.to_string())).unwrap();
+            file.set_len(10)
+                .and_then(|()| file.set_modified(std::time::SystemTime::now() - hour * age))
+                .unwrap();
+        }
+        let left = || (0..5).filter(|age| folder.path().join(age.to_string()).exists()).collect::<Vec<_>>();
+        prune(folder.path(), 1000, hour * 7 / 2).unwrap();
+        assert_eq!(left(), [0, 1, 2, 3]);
+        prune(folder.path(), 25, hour * 9).unwrap();
+        assert_eq!(left(), [0, 1]);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_folder_that_others_can_write_to_is_refused() {
+        use std::os::unix::fs::PermissionsExt;
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::set_permissions(&folder, PermissionsExt::from_mode(0o777)).unwrap();
+        assert!(create_private(folder.path()).is_err());
+    }
 }

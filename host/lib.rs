@@ -13,6 +13,8 @@
 //! # }
 //! ```
 //!
+//! A program that loads other people's plugins calls [`isolate_compiling`] first in `main`.
+//!
 //! The library logs through `tracing`, and writes nothing to stderr itself.
 
 pub mod cache;
@@ -35,3 +37,4 @@ pub mod toolchain;
 
 pub use crawl::{Crawl, Crawler};
 pub use error::{Error, Result};
+pub use sandbox::isolate_compiling;

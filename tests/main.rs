@@ -5,3 +5,4 @@ mod cli;
 mod follow;
 mod scheduling;
 mod support;
+mod trust;

@@ -58,8 +58,8 @@ impl SetupFlags {
             tracing::info!("./{USUAL_CONFIG} is not read unless you name it: add --config {USUAL_CONFIG}");
         }
         crawl.arguments.extend(self.arguments.into_iter().map(|(name, value)| (name, value.into())));
-        crawl.plugins =
-            self.plugins.or_else(|| Path::new(DEFAULT_PLUGINS).is_dir().then(|| DEFAULT_PLUGINS.into()));
+        crawl.plugins_may_be_missing = self.plugins.is_none();
+        crawl.plugins = self.plugins.or_else(|| Some(DEFAULT_PLUGINS.into()));
         crawl.allow_hosts = self.allow_hosts;
         crawl.python = self.python;
         self.grants.iter().try_for_each(|grant| crawl.grants.add(grant)).map_err(Error::Usage)?;

@@ -38,40 +38,49 @@ impl Source {
 
 /// Every plugin by name: the stock ones, over them the folder's files, and over those the config's paths.
 pub fn discover(folder: Option<&Path>, settings: &Settings) -> Result<BTreeMap<Name, Source>> {
-    let native = NATIVE.iter().map(|(name, open)| (Name::new(name), Source::Native(*open)));
-    let wasm = stock::MIDDLEWARES
-        .iter()
-        .chain(stock::SPIDERS)
-        .map(|(name, bytes)| (Name::new(name), Source::Stock(bytes)));
-    let mut sources: BTreeMap<_, _> = native.chain(wasm).collect();
-    let mut dropped = BTreeMap::new();
-    for path in folder.map(wasm_files).transpose()?.unwrap_or_default() {
-        let name = name_of(&path);
-        if let Some(other) = dropped.insert(name.to_lowercase(), path.clone()) {
-            return Err(same_name(&other, &path));
-        }
-        let is_named_by =
-            |table: &PluginTable| table.path.as_deref().is_some_and(|named| is_same_file(named, &path));
-        if settings.plugin_tables().any(|(_, table)| is_named_by(table)) {
-            continue;
-        }
-        if let Some(other) = settings.plugin(&name).path {
-            return Err(same_name(&other, &path));
-        }
-        if name == stock::GUARDED || matches!(sources.get(&name), Some(Source::Native(_))) {
-            let path = path.display();
-            return Err(Error::Usage(format!(
-                "plugin {path} takes the name of the guard {name}; rename it, or replace the guard on purpose with -s plugins.{name}.path={path}"
-            )));
-        }
-        sources.insert(name, Source::File(path));
+    let mut sources: BTreeMap<_, _> = built_in().collect();
+    for (name, paths) in claims(folder, settings)? {
+        sources.extend(choose(&name, paths, settings)?.map(|source| (name, source)));
     }
-    sources.extend(
-        settings
-            .plugin_tables()
-            .filter_map(|(name, table)| Some((name.into(), Source::File(table.path.clone()?)))),
-    );
     Ok(sources)
+}
+
+fn built_in() -> impl Iterator<Item = (Name, Source)> {
+    let native = NATIVE.iter().map(|(name, open)| (Name::new(name), Source::Native(*open)));
+    let wasm = stock::MIDDLEWARES.iter().chain(stock::SPIDERS);
+    native.chain(wasm.map(|(name, bytes)| (Name::new(name), Source::Stock(bytes))))
+}
+
+/// The files that claim each name. Names that differ only in case are one, as on some file systems.
+pub fn claims(folder: Option<&Path>, settings: &Settings) -> Result<BTreeMap<Name, Vec<PathBuf>>> {
+    let named =
+        settings.plugin_tables().filter_map(|(name, table)| Some((Name::new(name), table.path.clone()?)));
+    let mut files: Vec<_> = named.collect();
+    let mut dropped = folder.map(wasm_files).transpose()?.unwrap_or_default();
+    dropped.retain(|path| !files.iter().any(|(_, named)| is_same_file(named, path)));
+    files.extend(dropped.into_iter().map(|path| (name_of(&path), path)));
+    let mut by_lower_case = BTreeMap::<_, Vec<_>>::new();
+    for (name, path) in &files {
+        by_lower_case.entry(name.to_lowercase()).or_default().push(path.clone());
+    }
+    Ok(files.iter().map(|(name, _)| (name.clone(), by_lower_case[&name.to_lowercase()].clone())).collect())
+}
+
+/// What stands under a name that these files claim.
+pub fn choose(name: &str, paths: Vec<PathBuf>, settings: &Settings) -> Result<Option<Source>> {
+    let built_in = built_in().find_map(|(other, source)| (other == name).then_some(source));
+    let is_guard = name == stock::GUARDED || matches!(built_in, Some(Source::Native(_)));
+    match &paths[..] {
+        [] => Ok(built_in),
+        [one, other, ..] => Err(same_name(one, other)),
+        [path] if is_guard && settings.plugin(name).path.is_none() => {
+            let path = path.display();
+            Err(Error::Usage(format!(
+                "plugin {path} takes the name of the guard {name}; rename it, or replace the guard on purpose with -s plugins.{name}.path={path}"
+            )))
+        }
+        [path] => Ok(Some(Source::File(path.clone()))),
+    }
 }
 
 /// Refuses a table that nothing would read, and grants that a stranger's file could pick up.
@@ -80,7 +89,7 @@ pub fn check_tables(
     spider: (&str, &Source),
     settings: &Settings,
 ) -> Result<()> {
-    for (name, plugin) in settings.plugin_tables() {
+    for (name, _) in settings.plugin_tables() {
         let Some(source) = Some(spider.1).filter(|_| name == spider.0).or(sources.get(name)) else {
             let hint = did_you_mean(name, sources.keys().map(Name::as_str));
             return Err(Error::Usage(format!(
@@ -88,27 +97,34 @@ pub fn check_tables(
             )));
         };
         let is_spider = name == spider.0 || stock::SPIDERS.iter().any(|(stock, _)| *stock == name);
-        match (source, plugin.own.keys().next()) {
-            (Source::File(path), _)
-                if plugin.grants != Default::default()
-                    && !plugin.path.as_deref().is_some_and(|named| is_same_file(named, path)) =>
-            {
-                let path = path.display();
-                return Err(Error::Usage(format!(
-                    "plugins.{name} has grants, so it must name its file: add path = \"{path}\""
-                )));
-            }
-            (Source::Native(_) | Source::Stock(_), Some(key)) if !is_spider => {
-                let hint = did_you_mean(
-                    key,
-                    table::of_plugin(name).map(|(key, _)| key).chain(PluginTable::HOST_KEYS),
-                );
-                return Err(Error::Usage(format!("unknown setting plugins.{name}.{key}{hint}")));
-            }
-            _ => {}
-        }
+        check_table(name, source, is_spider, settings)?;
     }
     Ok(())
+}
+
+/// The same for one plugin.
+pub fn check_table(name: &str, source: &Source, is_spider: bool, settings: &Settings) -> Result<()> {
+    let plugin = settings.plugin(name);
+    let is_named =
+        |path| plugin.path.as_deref().is_some_and(|named| named == path || is_same_file(named, path));
+    let fault = match (source, plugin.own.keys().next()) {
+        (Source::File(path), _) if plugin.grants != Default::default() && !is_named(path) => {
+            format!("plugins.{name} has grants, so it must name its file: add path = \"{}\"", path.display())
+        }
+        (Source::Native(_) | Source::Stock(_), _) if plugin.sha256.is_some() => {
+            format!("plugins.{name}.sha256 pins a file that is not there; put it back, or remove the pin")
+        }
+        (Source::Python(..), _) if plugin.sha256.is_some() => {
+            format!("plugins.{name}.sha256 can pin only a .wasm file; make one with `crawlbox build`")
+        }
+        (Source::Native(_) | Source::Stock(_), Some(key)) if !is_spider => {
+            let hint =
+                did_you_mean(key, table::of_plugin(name).map(|(key, _)| key).chain(PluginTable::HOST_KEYS));
+            format!("unknown setting plugins.{name}.{key}{hint}")
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::Usage(fault))
 }
 
 /// A plugin's name is the stem of its file.

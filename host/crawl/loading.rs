@@ -25,29 +25,44 @@ pub fn compile_all(
     others: &BTreeMap<Name, Source>,
     settings: &Settings,
 ) -> impl Future<Output = Result<BTreeMap<Name, Compiled>>> + use<> {
-    let others = others
-        .iter()
-        .filter(|(name, source)| matches!(source, Source::Stock(_)) || is_enabled(settings, name));
-    let tasks = [(&spider.0, &spider.1)].into_iter().chain(others).map(|(name, source)| {
-        let (name, source, most) = (name.clone(), source.clone(), settings.limit(name, &limits::FILE_SIZE));
-        tokio::task::spawn_blocking(move || -> Result<_> {
-            let code = match source {
-                Source::Native(_) => return Ok(None),
-                Source::Stock(bytes) => Code { label: name.to_string(), bytes: bytes.into() },
-                Source::File(path) => Code::read(&path, most)?,
-                Source::Python(program, options) => program.code(&options)?,
-            };
-            Ok(Some((name, Compiled::new(&code)?)))
-        })
-    });
-    let tasks: Vec<_> = tasks.collect();
+    let plugins = [(&spider.0, &spider.1)].into_iter().chain(others);
+    let tasks: Vec<_> = plugins
+        .map(|(name, source)| (name.clone(), start_compiling(name, source, settings, *name == spider.0)))
+        .collect();
     async move {
         let mut compiled = BTreeMap::new();
-        for task in tasks {
-            compiled.extend(task.await.or_failed(|| "compiling a plugin".into())??);
+        for (name, task) in tasks {
+            compiled.extend(task.await?.map(|code| (name, code)));
         }
         Ok(compiled)
     }
+}
+
+/// Compiles one plugin, unless it is native or a file that is turned off.
+pub async fn compile(name: &Name, source: &Source, settings: &Settings) -> Result<Option<Compiled>> {
+    start_compiling(name, source, settings, false).await
+}
+
+fn start_compiling(
+    name: &Name,
+    source: &Source,
+    settings: &Settings,
+    is_spider: bool,
+) -> impl Future<Output = Result<Option<Compiled>>> + use<> {
+    let (name, source, settings) = (name.clone(), source.clone(), settings.clone());
+    let task = tokio::task::spawn_blocking(move || match source {
+        Source::Stock(bytes) => {
+            Compiled::new(&Code { label: name.to_string(), bytes: bytes.into() }).map(Some)
+        }
+        Source::File(path) if is_spider || is_enabled(&settings, &name) => {
+            let code = Code::read(&path, settings.limit(&name, &limits::FILE_SIZE))?;
+            Compiled::untrusted(&code, &name, &settings).map(Some)
+        }
+        // Only the runtime is compiled, and that is ours.
+        Source::Python(program, options) => Compiled::new(&program.code(&options)?).map(Some),
+        _ => Ok(None),
+    });
+    async { task.await.or_failed(|| "compiling a plugin".into())? }
 }
 
 fn is_enabled(settings: &Settings, name: &str) -> bool {
@@ -107,7 +122,8 @@ pub async fn open_others(
     Ok(plugins)
 }
 
-async fn open_other(
+/// Opens one middleware or pipeline.
+pub async fn open_other(
     name: &Name,
     source: &Source,
     code: Option<Compiled>,

@@ -3,6 +3,7 @@
 mod alone;
 mod discovery;
 mod loading;
+mod reload;
 mod stock;
 mod target;
 
@@ -18,7 +19,7 @@ use crate::feed::Feed;
 use crate::frontier::MemoryFrontier;
 use crate::middleware::{Chains, Visit};
 use crate::{Error, Result};
-pub use discovery::{Source, discover};
+pub use discovery::{Source, discover, name_of};
 pub use stock::FOLLOW;
 pub use target::Target;
 
@@ -31,8 +32,10 @@ pub struct Crawl {
     pub arguments: Map<String, Value>,
     /// The operator's settings.
     pub settings: Settings,
-    /// The folder whose `.wasm` files are loaded.
+    /// The folder whose `.wasm` files are loaded, at the start and whenever they change.
     pub plugins: Option<PathBuf>,
+    /// Whether that folder may be missing. It is still watched, in case it appears.
+    pub plugins_may_be_missing: bool,
     /// Hosts that the crawl may reach besides those of the URLs, as `HOST`, `HOST:PORT` or `*.DOMAIN`.
     pub allow_hosts: Vec<String>,
     /// The rules that are lifted for the spider.
@@ -48,6 +51,7 @@ pub struct Crawler {
     engine: Arc<Engine>,
     feeds: Vec<Feed>,
     opening: Visit,
+    watcher: reload::Watcher,
 }
 
 impl Crawl {
@@ -63,7 +67,9 @@ impl Crawl {
 
     /// Checks everything and opens the plugins.
     pub async fn prepare(self) -> Result<Crawler> {
-        let mut sources = discover(self.plugins.as_deref(), &self.settings)?;
+        let watcher = reload::Watcher::new(self.plugins.as_deref(), &self.settings);
+        let folder = self.plugins.as_deref().filter(|folder| !self.plugins_may_be_missing || folder.is_dir());
+        let mut sources = discover(folder, &self.settings)?;
         let target = Target::resolve(&self, &mut sources).await?;
         let gate = Gate::new(&target.urls, &self.allow_hosts)?;
         let compiling = loading::compile_all(&target.spider, &sources, &self.settings);
@@ -81,7 +87,7 @@ impl Crawl {
 
         let network = Arc::new(Downloader::open(context.clone(), gate).await?);
         let engine = Engine::new(context.clone(), spider.spider, Chains::new(context, plugins), network);
-        Ok(Crawler { engine, feeds: self.feeds, opening })
+        Ok(Crawler { engine, feeds: self.feeds, opening, watcher })
     }
 }
 
@@ -98,6 +104,7 @@ impl Crawler {
 
     /// Crawls to the end. An error means that it did not start; how it ended is in the summary.
     pub async fn run(self) -> Result<Summary> {
-        self.engine.run(self.feeds, self.opening).await
+        let watching = self.watcher.run(self.engine.clone());
+        self.engine.run(self.feeds, self.opening, watching).await
     }
 }

@@ -6,6 +6,7 @@ mod control;
 mod fetch;
 mod held;
 mod hosts;
+mod plugins;
 mod reading;
 mod reasons;
 mod start;
@@ -43,6 +44,8 @@ pub struct Engine {
     spider: Arc<dyn Spider>,
     network: Arc<dyn Download>,
     budgets: Budgets,
+    /// Plugins that were replaced, and that requests in flight may still use.
+    retired: parking_lot::Mutex<Vec<Arc<Loaded>>>,
     /// Of the workers that have nothing to do, only the one that holds this watches the frontier.
     lookout: tokio::sync::Mutex<()>,
 }
@@ -57,14 +60,27 @@ impl Engine {
     ) -> Arc<Self> {
         let budgets = Budgets::new(&context.settings());
         let chains = ArcSwap::from_pointee(chains);
-        let engine =
-            Arc::new(Self { context, chains, spider, network, budgets, lookout: Default::default() });
+        let engine = Arc::new(Self {
+            context,
+            chains,
+            spider,
+            network,
+            budgets,
+            retired: Default::default(),
+            lookout: Default::default(),
+        });
         engine.context.engine.get_or_init(|| Arc::downgrade(&engine));
         engine
     }
 
     /// Crawls until nothing is left or something stops it. `opening` holds what plugins did in `open`.
-    pub async fn run(self: Arc<Self>, feeds: Vec<Feed>, mut opening: Visit) -> Result<Summary> {
+    /// `companion` runs beside the workers, and must end when the crawl does.
+    pub async fn run(
+        self: Arc<Self>,
+        feeds: Vec<Feed>,
+        mut opening: Visit,
+        companion: impl Future<Output = Result<()>> + Send + 'static,
+    ) -> Result<Summary> {
         let (started_at, started) = (SystemTime::now(), Instant::now());
         let Context { frontier, control, hosts, .. } = &*self.context;
         let settings = self.context.settings();
@@ -77,6 +93,7 @@ impl Engine {
 
         let mut tasks = JoinSet::new();
         tasks.spawn(self.clone().pull_start());
+        tasks.spawn(companion);
         for _ in 0..settings.get(&crawl::CONCURRENCY) {
             tasks.spawn(self.clone().work());
         }
@@ -92,7 +109,7 @@ impl Engine {
         tokio::select! {
             () = all_ended => {}
             () = control.aborted() => {}
-            never = self.budgets.watch_time(&self.context) => match never {},
+            never = self.budgets.watch_time(control) => match never {},
         }
         tasks.shutdown().await;
 
@@ -110,6 +127,9 @@ impl Engine {
             control.fail(Error::Failed("nothing could be fetched".into()));
         }
         let ending = || control.ending().unwrap_or(Ending::Finished);
+        if let Err(error) = self.close_retired_if(|_| true).await {
+            control.fail(error);
+        }
         for plugin in &self.chains.load_full().plugins {
             if let Err(error) = self.close_plugin(plugin, ending().reason()).await {
                 control.fail(error);
@@ -126,25 +146,16 @@ impl Engine {
         ending()
     }
 
-    /// Closes a plugin and commits what it did in closing.
-    pub async fn close_plugin(&self, plugin: &Loaded, reason: &str) -> Result<()> {
-        let Some(lifecycle) = &plugin.lifecycle else { return Ok(()) };
-        let mut visit = Visit::without_request();
-        if let Err(failure) = lifecycle.close(&mut visit, reason).await {
-            self.context.report_loss(&mut visit, &failure);
-        }
-        self.commit(None, &mut visit).await
-    }
-
     /// Commits what has come of a visit, and leaves it empty.
     pub async fn commit(&self, ticket: Option<Ticket>, visit: &mut Visit) -> Result<()> {
         // After a failure a visit may be incomplete through no fault of its request, which a job must then keep.
         if self.context.control.has_failed() {
             return Ok(());
         }
+        self.budgets.charge(&visit.commit.counts, &self.context.control);
         let totals = self.context.state.commit(ticket, &mut visit.commit).await?;
         visit.commit.clear();
-        self.budgets.check(totals, &self.context.control);
+        self.budgets.check_queue(totals, &self.context.control);
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::budget::Permit;
 use super::{Ending, Engine};
 use crate::Result;
 use crate::frontier::{Offer, Ticket, counter};
@@ -17,7 +18,7 @@ impl Engine {
     /// there is: a slow feed, pipeline or spider holds the slots, and so the downloads.
     pub(super) async fn work(self: Arc<Self>) -> Result<()> {
         let mut visit = Visit::without_request();
-        while let Some((request, ticket)) = self.next_request().await? {
+        while let Some((request, ticket, _permit)) = self.next_request().await? {
             visit.request = request;
             self.visit(&self.chains.load_full(), &mut visit, ticket).await?;
             self.commit(Some(ticket), &mut visit).await?;
@@ -72,16 +73,19 @@ impl Engine {
         }
     }
 
-    async fn next_request(&self) -> Result<Option<(Request, Ticket)>> {
+    async fn next_request(&self) -> Result<Option<(Request, Ticket, Permit<'_>)>> {
         let control = &self.context.control;
         let mut lookout = None;
         while !control.is_ending() {
-            let wait = match self.context.frontier.lease().await? {
+            let Some(permit) = self.budgets.permit(control).await else { break };
+            let offer = self.context.frontier.lease().await?;
+            let permit = matches!(offer, Offer::Lease { .. }).then_some(permit);
+            let wait = match offer {
                 Offer::Lease { request, ticket, more } => {
                     if more && lookout.is_none() {
                         control.wake();
                     }
-                    return Ok(Some((request, ticket)));
+                    return Ok(permit.map(|permit| (request, ticket, permit)));
                 }
                 _ if lookout.is_none() => {
                     control.wake();

@@ -1,19 +1,21 @@
-//! From a plugin's bytes to machine code, through a cache.
+//! From a plugin's bytes to machine code that is linked to the host.
 
 use std::borrow::Cow;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::Path;
 
 use sha2::{Digest, Sha256};
 use wasmtime::component::{Component, InstancePre};
 
-use super::Assets;
+use super::compiler::{self, CompileLimits};
 use super::instance::Indices;
+use super::limits::size;
 use super::runtime::Runtime;
 use super::state::State;
+use super::{Assets, code_cache, vetting};
+use crate::config::Settings;
 use crate::error::Explain;
-use crate::{Error, Result, cache};
+use crate::{Error, Result};
 
 /// The bytes of a plugin.
 #[derive(Debug, Clone)]
@@ -32,11 +34,17 @@ impl Code {
         let read = std::fs::File::open(path)
             .and_then(|file| file.take(limit.saturating_add(1)).read_to_end(&mut bytes));
         if read.or_usage(|| format!("plugin {label}"))? as u64 > limit {
+            let limit = size(limit as usize);
             return Err(Error::Usage(format!(
-                "plugin {label} is larger than limits.file-size ({limit} bytes)"
+                "plugin {label} is larger than {limit}; raise limits.file-size if you trust it"
             )));
         }
         Ok(Self { label, bytes: bytes.into() })
+    }
+
+    /// The SHA-256 of its bytes, in hex.
+    pub fn sha256(&self) -> String {
+        sha256(&self.bytes)
     }
 }
 
@@ -50,46 +58,52 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    /// Compiles a plugin, or takes it from the cache. This blocks.
+    /// Compiles a plugin that ships with the host, or takes it from the cache. This blocks.
     pub fn new(code: &Code) -> Result<Self> {
+        Self::build(code, None)
+    }
+
+    /// The same for code from anyone, under the limits and the pin that the settings have for `name`.
+    pub fn untrusted(code: &Code, name: &str, settings: &Settings) -> Result<Self> {
+        if let Some(pin) = settings.plugin(name).sha256.filter(|pin| *pin != code.sha256()) {
+            let digest = code.sha256();
+            return Err(Error::Usage(format!(
+                "plugin {} has the SHA-256 {digest}, but plugins.{name}.sha256 pins {pin}; \
+                 restore the file, or change the pin if you trust this version",
+                code.label
+            )));
+        }
+        Self::build(code, Some(CompileLimits::new(settings, name)))
+    }
+
+    fn build(code: &Code, limits: Option<CompileLimits>) -> Result<Self> {
         let runtime = Runtime::get()?;
-        let in_plugin = || format!("plugin {}", code.label);
-        let (bytes, assets) = Assets::split(&code.bytes).or_usage(in_plugin)?;
-        let component = compile_cached(runtime, bytes).or_usage(in_plugin)?;
-        let linked = runtime.linker.instantiate_pre(&component).or_usage(in_plugin)?;
-        let indices = Indices::new(&linked).or_usage(in_plugin)?.into();
+        let refuse = |fault: String| Error::Usage(format!("plugin {} {fault}", code.label));
+        vetting::check_framing(&code.bytes).map_err(refuse)?;
+        let (bytes, assets) = Assets::split(&code.bytes).or_usage(|| format!("plugin {}", code.label))?;
+        let component = code_cache::get_or_compile(&runtime.engine, &sha256(bytes), || match limits {
+            Some(limits) => compiler::compile(&runtime.engine, bytes, limits),
+            None => Component::from_binary(&runtime.engine, bytes).map_err(|cause| vetting::invalid(&cause)),
+        });
+        let component = component.map_err(refuse)?;
+        vetting::check_contract(&component).map_err(refuse)?;
+        let linked =
+            runtime.linker.instantiate_pre(&component).map_err(|cause| refuse(vetting::unlinked(&cause)))?;
+        let indices = Indices::new(&linked).map_err(|cause| refuse(vetting::mistyped(&cause)))?.into();
         Ok(Self { label: code.label.clone(), linked, assets: assets.into(), indices })
     }
-}
 
-fn compile_cached(runtime: &Runtime, bytes: &[u8]) -> wasmtime::Result<Component> {
-    let path = cache_path(runtime, bytes);
-    // SAFETY: only this user can write to the cache, and its files are replaced by renaming, never changed.
-    if let Some(Ok(component)) =
-        path.as_ref().map(|path| unsafe { Component::deserialize_file(&runtime.engine, path) })
-    {
-        return Ok(component);
+    /// The interfaces that it imports.
+    pub fn imports(&self) -> Vec<String> {
+        vetting::imports(self.linked.component())
     }
-    let component = Component::from_binary(&runtime.engine, bytes)?;
-    if let Some(Err(cause)) = path.map(|path| save(&component, &path)) {
-        tracing::debug!("compiled code was not cached: {cause}");
+
+    /// The roles whose hooks it exports. `open` says which of them it fills.
+    pub fn roles(&self) -> Vec<&'static str> {
+        vetting::roles(self.linked.component())
     }
-    Ok(component)
 }
 
-fn cache_path(runtime: &Runtime, bytes: &[u8]) -> Option<PathBuf> {
-    let folder = cache::folder("compiled").inspect_err(|cause| tracing::debug!("{cause}")).ok()?;
-    let mut engine = DefaultHasher::new();
-    runtime.engine.precompile_compatibility_hash().hash(&mut engine);
-    let digest = data_encoding::HEXLOWER.encode(&Sha256::digest(bytes));
-    Some(folder.join(format!("{digest}-{:016x}.cwasm", engine.finish())))
-}
-
-fn save(component: &Component, path: &Path) -> wasmtime::Result<()> {
-    let mut draft = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
-    draft.write_all(&component.serialize()?)?;
-    // A file that a power cut left half written would be run as code.
-    draft.as_file().sync_data()?;
-    draft.persist(path)?;
-    Ok(())
+fn sha256(bytes: &[u8]) -> String {
+    data_encoding::HEXLOWER.encode(&Sha256::digest(bytes))
 }

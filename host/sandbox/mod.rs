@@ -2,7 +2,9 @@
 
 mod assets;
 mod bindings;
+mod code_cache;
 mod compile;
+mod compiler;
 mod handles;
 mod instance;
 mod limits;
@@ -12,7 +14,9 @@ mod roles;
 mod runtime;
 mod services;
 mod state;
+mod vetting;
 
 pub use assets::Assets;
 pub use compile::{Code, Compiled};
+pub use compiler::isolate_compiling;
 pub use plugin::{Description, Opened, PluginSpec, open};

@@ -14,6 +14,11 @@ use crate::error::Explain;
 /// How often a guest that runs on gives way to other tasks and has its time checked.
 const EPOCH: Duration = Duration::from_millis(5);
 
+/// The compiler's process makes its own, which must be configured alike.
+pub fn new_engine() -> wasmtime::Result<Engine> {
+    Engine::new(Config::new().epoch_interruption(true).concurrency_support(false))
+}
+
 pub struct Runtime {
     pub engine: Engine,
     pub linker: Linker<State>,
@@ -27,7 +32,7 @@ impl Runtime {
     }
 
     fn new() -> wasmtime::Result<Self> {
-        let engine = Engine::new(Config::new().epoch_interruption(true).concurrency_support(false))?;
+        let engine = new_engine()?;
         let mut linker = Linker::new(&engine);
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
         Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
