@@ -12,4 +12,7 @@ macro_rules! embedded {
 
 pub const SPIDERS: &[(&str, &[u8])] = embedded!("follow" "shop");
 
-pub const MIDDLEWARES: &[(&str, &[u8])] = embedded!("depth");
+pub const MIDDLEWARES: &[(&str, &[u8])] = embedded!(
+    "ajaxcrawl" "defaultheaders" "depth" "downloadtimeout" "httpauth" "httperror" "metarefresh" "redirect"
+    "referer" "retry" "urllength" "useragent"
+);

@@ -74,7 +74,7 @@ impl BodyReader<'_> {
         }
         let mut must_sniff = self.html_only;
         if !must_sniff || self.declared_kind().is_some() {
-            self.limit.check(expected)?;
+            self.limit.is_reached(expected)?;
         }
         loop {
             let size = self.received.bytes().len();
@@ -103,7 +103,9 @@ impl BodyReader<'_> {
             if size >= LARGE && std::mem::take(&mut must_sniff) && !self.may_be_html() {
                 return Ok(Read::Skipped);
             }
-            self.limit.check(size)?;
+            if self.limit.is_reached(size)? {
+                return Ok(Read::Whole);
+            }
             if !self.reservation.try_grow(size) {
                 let left = deadline.deadline().saturating_duration_since(Instant::now());
                 self.reservation.grow(size).await;

@@ -139,6 +139,12 @@ impl Gate {
         (is_listed && !is_plainly_private(url)).then_some(Reach::Public)
     }
 
+    fn is_any_public_reached(&self, may_leave_scope: bool) -> bool {
+        may_leave_scope
+            || !self.is_narrow.load(Ordering::Relaxed)
+            || self.reaches_any_public.load(Ordering::Relaxed)
+    }
+
     /// Whether the operator gave this URL's host, on whatever port.
     pub(super) fn was_given(&self, url: &Url) -> bool {
         self.rules.read().matching(host_of(url)).any(|ports| ports.any || !ports.given.is_empty())
@@ -161,15 +167,15 @@ impl Gate {
                 "the Host header names another site; allow it with --allow-host {forged}"
             ));
         }
-        let any_public = may_leave_scope
-            || !self.is_narrow.load(Ordering::Relaxed)
-            || self.reaches_any_public.load(Ordering::Relaxed);
-        self.reach(url, any_public).ok_or_else(|| match is_plainly_private(url) {
-            true => not_public(url),
-            false => {
-                let host = host_of(url);
-                let why = format!("{host} is outside the crawl's scope; allow it with --allow-host {host}");
-                Failure::new(FailureKind::Refused, why)
+        self.reach(url, self.is_any_public_reached(may_leave_scope)).ok_or_else(|| {
+            match is_plainly_private(url) {
+                true => not_public(url),
+                false => {
+                    let host = host_of(url);
+                    let why =
+                        format!("{host} is outside the crawl's scope; allow it with --allow-host {host}");
+                    Failure::new(FailureKind::Refused, why)
+                }
             }
         })
     }
@@ -187,6 +193,10 @@ impl Gate {
 impl Scope for Gate {
     fn covers(&self, url: &Url) -> bool {
         self.reach(url, !self.is_narrow.load(Ordering::Relaxed)).is_some()
+    }
+
+    fn may_reach(&self, url: &Url, may_leave_scope: bool) -> bool {
+        self.reach(url, self.is_any_public_reached(may_leave_scope)).is_some()
     }
 
     fn generation(&self) -> u64 {

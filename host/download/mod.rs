@@ -95,7 +95,7 @@ impl Downloader {
         let mut limit = self.limit.for_request(request);
         let is_redirect = response.is_redirect();
         if is_redirect {
-            limit.0 = limit.0.min(REDIRECT_BODY_SIZE);
+            limit.bytes = limit.bytes.min(REDIRECT_BODY_SIZE);
             deadline.as_mut().reset(Instant::now() + REDIRECT_BODY_TIME);
         }
         let (headers, html_only) = (response.headers(), request.html_only);

@@ -19,6 +19,11 @@ pub trait Scope: Send + Sync {
     /// Whether a URL's host and port are among them, as far as that is known without resolving it.
     fn covers(&self, url: &Url) -> bool;
 
+    /// Whether a request for a URL may go out at all, which can be so beyond what is covered.
+    fn may_reach(&self, url: &Url, _may_leave_scope: bool) -> bool {
+        self.covers(url)
+    }
+
     /// A number that changes whenever the scope grows.
     fn generation(&self) -> u64;
 

@@ -76,7 +76,10 @@ impl Chains {
 
     async fn process_request(&self, visit: &mut Visit) -> ControlFlow<Fetched> {
         for stage in self.downloader_stages(Hooks::PROCESS_REQUEST, visit.is_hosts) {
-            stage.handler.process_request(visit).await.into_flow()?;
+            let has_one = |keys: &Vec<String>| keys.iter().any(|key| visit.request.meta.json(key).is_some());
+            if stage.trigger.meta_keys.as_ref().is_none_or(has_one) {
+                stage.handler.process_request(visit).await.into_flow()?;
+            }
         }
         Continue(())
     }

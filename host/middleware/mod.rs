@@ -6,6 +6,8 @@ pub mod native;
 mod part;
 mod spider_chain;
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 
 use crate::frontier::Commit;
@@ -16,7 +18,6 @@ pub use part::{Handler, Hooks, Lifecycle, Loaded, Origin, Part, Trigger};
 pub use spider_chain::Scraped;
 
 /// One request on its way, with all that has come of it so far.
-#[derive(Debug)]
 pub struct Visit {
     /// The request in hand. In a hook that has none, it is a placeholder.
     pub request: Request,
@@ -28,6 +29,8 @@ pub struct Visit {
     pub is_hosts: bool,
     /// Whether the gate lets it reach any public host, as it does a redirect of robots.txt.
     pub may_leave_scope: bool,
+    /// A middleware whose `process_request` is to run again after all others, just before the network.
+    pub last_word: Option<Arc<dyn DownloaderMiddleware>>,
 }
 
 impl Visit {
@@ -39,6 +42,7 @@ impl Visit {
             commit: Commit::default(),
             is_hosts: false,
             may_leave_scope: false,
+            last_word: None,
         }
     }
 

@@ -57,6 +57,8 @@ pub struct Trigger {
     pub hooks: Hooks,
     /// The statuses that it wants to see, sorted. `None` is all.
     pub statuses: Option<Vec<u16>>,
+    /// The meta keys of which a request must have one for `process_request`. `None` is every request.
+    pub meta_keys: Option<Vec<String>>,
     /// Whether it wants only responses that ask for a refresh.
     pub only_refreshes: bool,
     /// Whether it wants only the requests of an output, and only when there are some.

@@ -23,6 +23,16 @@ settings! {
     DNS_LIFETIME: Seconds = "dns.lifetime", Time, "5m", Read;
     /// The limit for resolving a name.
     DNS_TIMEOUT: Seconds = "dns.timeout" | "DNS_TIMEOUT", Time, "20", Lower;
+    /// Adapt each host's delay to its latency and errors.
+    AUTOTHROTTLE: bool = "autothrottle.enabled" | "AUTOTHROTTLE_ENABLED", Switch, "false", Set;
+    /// The delay that a host starts with.
+    AUTOTHROTTLE_START: Seconds = "autothrottle.start-delay" | "AUTOTHROTTLE_START_DELAY", Time, "5", Set;
+    /// The longest delay that latency and errors can cause.
+    AUTOTHROTTLE_MAX: Seconds = "autothrottle.max-delay" | "AUTOTHROTTLE_MAX_DELAY", Time, "60", Set;
+    /// The requests to have in flight to a host on average. `downloader.per-host` and `downloader.delay` still hold.
+    AUTOTHROTTLE_TARGET: f64 = "autothrottle.target-concurrency" | "AUTOTHROTTLE_TARGET_CONCURRENCY", Number, "1", Set;
+    /// Log each change of a host's pace.
+    AUTOTHROTTLE_DEBUG: bool = "autothrottle.debug" | "AUTOTHROTTLE_DEBUG", Switch, "false", Set;
     /// The proxies that plugins may choose among, each a name with its URL.
     PROXIES: BTreeMap<String, String> = "proxies", Table(&Text), "", Nothing;
     /// Behind a proxy, do not resolve names here to see that they are public. The proxy must then guard its network.

@@ -95,6 +95,14 @@ impl setup::HostActivation for State {
         self.trigger(part).map(|trigger| trigger.statuses = Some(statuses.into_iter().collect()))
     }
 
+    fn only_with_meta(&mut self, _: Handle, part: u32, keys: Vec<String>) -> Result<()> {
+        wasmtime::ensure!(
+            keys.len() <= 64 && keys.iter().all(|key| key.len() <= 256),
+            "a part may wait for 64 short meta keys"
+        );
+        self.trigger(part).map(|trigger| trigger.meta_keys = Some(keys))
+    }
+
     fn only_refreshes(&mut self, _: Handle, part: u32) -> Result<()> {
         self.trigger(part).map(|trigger| trigger.only_refreshes = true)
     }

@@ -138,6 +138,9 @@ fn add_part(activation: &Activation, role: Role, part: Option<Part>) {
     if part.only_refreshes {
         activation.only_refreshes(id);
     }
+    if let Some(keys) = &part.meta_keys {
+        activation.only_with_meta(id, keys);
+    }
     if part.only_requests {
         activation.only_requests(id);
     }

@@ -31,6 +31,7 @@ pub struct Part {
     pub(crate) order: i32,
     pub(crate) hooks: Hooks,
     pub(crate) statuses: Option<Vec<u16>>,
+    pub(crate) meta_keys: Option<Vec<String>>,
     pub(crate) only_refreshes: bool,
     pub(crate) only_requests: bool,
 }
@@ -45,7 +46,14 @@ impl Default for Part {
 impl Part {
     /// At this order, with every hook of its role.
     pub fn at(order: i32) -> Self {
-        Self { order, hooks: Hooks::all(), statuses: None, only_refreshes: false, only_requests: false }
+        Self {
+            order,
+            hooks: Hooks::all(),
+            statuses: None,
+            meta_keys: None,
+            only_refreshes: false,
+            only_requests: false,
+        }
     }
 
     /// Spares the calls to all other hooks.
@@ -61,6 +69,11 @@ impl Part {
     /// Sees only responses with these statuses.
     pub fn only_statuses(self, statuses: impl IntoIterator<Item = u16>) -> Self {
         Self { statuses: Some(statuses.into_iter().collect()), ..self }
+    }
+
+    /// Has `process_request` called only for requests with one of these meta keys.
+    pub fn only_with_meta(self, keys: &[&str]) -> Self {
+        Self { meta_keys: Some(keys.iter().map(|key| key.to_string()).collect()), ..self }
     }
 
     /// Sees only responses that ask for a refresh.
