@@ -4,6 +4,7 @@ mod build;
 mod check;
 mod crawl;
 mod demo;
+mod job;
 mod log;
 mod new;
 mod page;
@@ -38,6 +39,8 @@ enum Command {
     Check(check::Flags),
     /// Serve a generated shop on loopback and crawl it with an example spider
     Demo(demo::Flags),
+    /// Show a job's progress and failures, or give it more work
+    Job(job::Flags),
     /// Show what is loaded, from where, in which order and with which grants
     Plugins(plugins::Flags),
     /// Start a plugin project in Rust, Python, JavaScript, Go or C
@@ -56,6 +59,7 @@ impl Command {
             Self::Crawl(flags) => crawl::run(*flags).await,
             Self::Check(flags) => check::run(flags).await,
             Self::Demo(flags) => demo::run(flags).await,
+            Self::Job(flags) => job::run(flags),
             Self::Plugins(flags) => plugins::run(flags).await,
             Self::New(flags) => new::run(flags),
             Self::Build(flags) => build::run(flags),

@@ -16,7 +16,7 @@ use crate::config::{Definition, Grants, Settings};
 use crate::download::{Downloader, Gate};
 use crate::engine::{Context, Engine, Summary};
 use crate::feed::Feed;
-use crate::frontier::MemoryFrontier;
+use crate::job::{Identity, open_frontier};
 use crate::middleware::{Chains, Visit};
 use crate::{Error, Result};
 pub use discovery::{Source, discover, name_of};
@@ -73,7 +73,12 @@ impl Crawl {
         let target = Target::resolve(&self, &mut sources).await?;
         let gate = Gate::new(&target.urls, &self.allow_hosts)?;
         let compiling = loading::compile_all(&target.spider, &sources, &self.settings);
-        let frontier = Arc::new(MemoryFrontier::default());
+        let identity = Identity {
+            spider: target.spider.0.to_string(),
+            urls: target.urls.clone(),
+            arguments: self.arguments.clone(),
+        };
+        let frontier = open_frontier(&self.settings, identity)?;
         let context = Context::new(self.settings.clone(), frontier, gate.clone());
 
         let mut compiled = compiling.await?;

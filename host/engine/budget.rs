@@ -1,6 +1,8 @@
 //! The limits of a whole crawl. They count what this run does, so a job that is resumed gets them afresh.
+//! A job that workers share is also held to them as a whole.
 
 use std::convert::Infallible;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -68,6 +70,8 @@ pub struct Budgets {
     time_without_items: Limit,
     used: Mutex<Used>,
     room: Notify,
+    /// A job that is resumed with its queue over the budget may add that many again.
+    queued_before: OnceLock<u64>,
 }
 
 /// Leave to have one request in flight.
@@ -98,6 +102,7 @@ impl Budgets {
             time_without_items: time(&budget::TIME_WITHOUT_ITEMS, "closespider_timeout_no_item"),
             used: Mutex::default(),
             room: Notify::new(),
+            queued_before: OnceLock::new(),
         }
     }
 
@@ -149,9 +154,16 @@ impl Budgets {
         limits.iter().zip(amounts).for_each(|(limit, amount)| limit.check(amount, control));
     }
 
-    pub fn check_queue(&self, totals: Totals, control: &Control) {
-        self.queued.check(totals.queued, control);
+    pub fn check_totals(&self, totals: Totals, control: &Control) {
+        let excess = || if self.queued.is_reached(totals.queued as f64) { totals.queued } else { 0 };
+        self.queued.check(totals.queued.saturating_sub(*self.queued_before.get_or_init(excess)), control);
         self.queue_memory.check(totals.queue_memory, control);
+        if totals.is_shared {
+            self.pages.check(totals.pages, control);
+            self.items.check(totals.items, control);
+            self.bytes.check(totals.bytes, control);
+            self.errors.check(totals.losses, control);
+        }
     }
 
     /// Ends the crawl when its time is up, whatever is still in flight.

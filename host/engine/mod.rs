@@ -158,7 +158,7 @@ impl Engine {
         self.budgets.charge(&visit.commit.counts, &self.context.control);
         let totals = self.context.state.commit(ticket, &mut visit.commit).await?;
         visit.commit.clear();
-        self.budgets.check_queue(totals, &self.context.control);
+        self.budgets.check_totals(totals, &self.context.control);
         Ok(())
     }
 }

@@ -87,6 +87,10 @@ impl Engine {
                     }
                     return Ok(permit.map(|permit| (request, ticket, permit)));
                 }
+                Offer::Finished => {
+                    control.end(Ending::Finished);
+                    continue;
+                }
                 _ if lookout.is_none() => {
                     control.wake();
                     lookout = Some(self.lookout.lock().await);

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 
+use super::Replacing;
 use super::destination::FileFeed;
 use super::files::{Draft, Stretch, if_found, locked};
 
@@ -33,9 +34,15 @@ impl Document {
         Ok(Self { feed, draft, _old: old })
     }
 
-    /// Whether adding these lines would leave the file as it is.
-    pub fn is_unchanged_by(&self, lines: &Stretch) -> bool {
-        !self.feed.replaces && lines.1.is_empty() && self.feed.path.metadata().is_ok_and(|old| old.len() > 0)
+    /// Whether the end of a crawl that has these lines writes the file.
+    pub fn is_to_be_written(&self, lines: &Stretch, replacing: Replacing) -> bool {
+        let has_items = !lines.1.is_empty();
+        match replacing {
+            Replacing::Always if self.feed.replaces || has_items => true,
+            Replacing::Always => !self.feed.path.metadata().is_ok_and(|old| old.len() > 0),
+            Replacing::IfThereAreItems => has_items,
+            Replacing::Never => has_items && !self.feed.replaces,
+        }
     }
 
     /// Fills the draft with what the file is to keep, and these lines.

@@ -1,7 +1,7 @@
 //! Locks, drafts and pieces of files.
 
 use std::fs::{File, OpenOptions, TryLockError};
-use std::io::{self, BufReader, ErrorKind, Read};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::ops::Range;
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
@@ -122,5 +122,34 @@ impl Drop for Draft {
         if is_at(&self.file, &self.path).unwrap_or(false) {
             let _ = std::fs::remove_file(&self.path);
         }
+    }
+}
+
+/// The length and CRC-32 of some bytes, which can be carried on as they grow.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Checksum {
+    pub length: u64,
+    crc: u32,
+}
+
+impl Checksum {
+    pub fn of_file(file: &File) -> io::Result<Self> {
+        let mut sum = Self::default();
+        sum.add_all(Stretch::whole(file)?).map(|()| sum)
+    }
+
+    pub fn add(&mut self, bytes: &[u8]) {
+        let mut hasher = crc32fast::Hasher::new_with_initial(self.crc);
+        hasher.update(bytes);
+        *self = Self { length: self.length + bytes.len() as u64, crc: hasher.finalize() };
+    }
+
+    pub fn add_all(&mut self, stretch: Stretch) -> io::Result<()> {
+        let mut reader = stretch.reader();
+        while let bytes @ [_, ..] = reader.fill_buf()? {
+            self.add(bytes);
+            reader.consume(BUFFER);
+        }
+        Ok(())
     }
 }

@@ -5,8 +5,9 @@
 
 mod destination;
 mod document;
-mod files;
+pub(crate) mod files;
 mod format;
+mod ledger;
 mod outlet;
 mod sink;
 mod writer;
@@ -17,6 +18,7 @@ use tokio::sync::mpsc;
 
 use crate::model::Item;
 pub(crate) use destination::Destination;
+pub(crate) use ledger::{History, Ledger, Position};
 pub(crate) use sink::{Replacing, Sink};
 pub(crate) use writer::Feeds;
 

@@ -69,9 +69,8 @@ impl Sink {
         })
     }
 
-    /// Whether lines reach the feed itself as they are written.
-    pub fn is_live(&self) -> bool {
-        self.rendering.is_none()
+    pub(super) fn finish_stream(&mut self) -> io::Result<()> {
+        self.outlet.finish()
     }
 
     pub fn write(&mut self, lines: &[u8], must_sync: bool) -> Result<()> {
@@ -97,12 +96,8 @@ impl Rendering {
             Self::File(document, kept) => (document, kept),
         };
         let is_empty = lines.1.is_empty();
-        let is_wanted = match replacing {
-            Replacing::Always => true,
-            Replacing::IfThereAreItems => !is_empty,
-            Replacing::Never => !document.feed.replaces && !is_empty,
-        };
-        if is_wanted && !document.is_unchanged_by(&lines) {
+        let is_wanted = document.is_to_be_written(&lines, replacing);
+        if is_wanted {
             document.render(lines)?;
             document.publish()?;
         }

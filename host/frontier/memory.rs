@@ -11,15 +11,17 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 use serde_json::Value;
 
+use super::earlier::{Earlier, Outcome, PageId};
 use super::scheduler::{HostId, Scheduler};
 use super::seen::Seen;
 use super::{
     Closing, Commit, Frontier, Offer, Order, Pace, Plan, StartTurn, Ticket, Totals, Watcher, counter,
+    keys_from, unique,
 };
 use crate::Result;
 use crate::error::Explain;
 use crate::feed::{Destination, Feeds, Replacing};
-use crate::job::RedisAccess;
+use crate::job::Wishes;
 use crate::model::{Fingerprint, Name, Request, Stats, host_key};
 
 /// What a queued request costs besides its URL and details: its entry, its mark, and the slack of both.
@@ -53,19 +55,35 @@ pub struct MemoryFrontier {
     /// A watched space is `None`: its watcher has the only copy that is needed.
     spaces: Mutex<HashMap<Name, Option<BTreeMap<String, Bytes>>>>,
     feeds: OnceLock<Feeds>,
+    wishes: Wishes,
+    earlier: Option<Earlier>,
 }
 
 impl Default for MemoryFrontier {
     fn default() -> Self {
-        let pace = Pace { concurrency: 1, delay: Duration::ZERO, jitter: false };
+        let pace = Pace::UNPLANNED;
         let queue =
             Queue { scheduler: Scheduler::new(Order::default(), pace), memory: 0, start_ended: false };
         let (seen, stats, spaces, feeds) = Default::default();
-        Self { queue: queue.into(), seen, stats, spaces, feeds }
+        let wishes = Wishes::new(&Default::default(), "crawlbox");
+        Self { queue: queue.into(), seen, stats, spaces, feeds, wishes, earlier: None }
     }
 }
 
 impl MemoryFrontier {
+    /// With the URL of a Redis, it also skips what that one's set has.
+    pub(crate) fn open(wishes: Wishes, set_url: Option<&str>) -> Result<Self> {
+        let earlier = set_url.map(|url| Earlier::open(url, &wishes.redis)).transpose()?;
+        Ok(Self { wishes, earlier, ..Self::default() })
+    }
+
+    /// Takes over those of some marks that earlier crawls have set.
+    async fn learn(&self, earlier: &Earlier, mut marks: Vec<Fingerprint>) -> Result<()> {
+        marks.retain(|mark| !self.seen.contains(*mark));
+        earlier.known(&marks).await?.into_iter().for_each(|mark| _ = self.seen.insert(mark));
+        Ok(())
+    }
+
     fn write(&self, commit: &mut Commit) {
         for write in commit.writes.drain(..) {
             if let Some(space) =
@@ -80,7 +98,11 @@ impl MemoryFrontier {
     }
 
     /// Drops the duplicates and packs the rest, all outside the queue's lock.
-    fn pack(&self, commit: &mut Commit) -> Result<Vec<(Name, i32, Duration, Packed, u64)>> {
+    fn pack(
+        &self,
+        commit: &mut Commit,
+        page: Option<PageId>,
+    ) -> Result<Vec<(Name, i32, Duration, Packed, u64)>> {
         let offered = commit.requests.len();
         let mut packed: Vec<(_, _, _, Packed, _)> = Vec::new();
         let mut encoded = Vec::new();
@@ -88,6 +110,7 @@ impl MemoryFrontier {
             if request.mark_when_queued().is_some_and(|mark| !self.seen.insert(mark)) {
                 continue;
             }
+            self.earlier.iter().for_each(|earlier| earlier.note_queued(&request, page));
             let (url, details) = request.into_parts();
             encoded.clear();
             encoded = postcard::to_extend(&details, encoded).or_failed(|| format!("queueing {url}"))?;
@@ -108,10 +131,7 @@ impl MemoryFrontier {
 #[async_trait]
 impl Frontier for MemoryFrontier {
     async fn begin(&self, plan: Plan) -> Result<()> {
-        let feeds = Feeds::open(
-            Destination::of_all(&plan.feeds, &RedisAccess::new(&Default::default(), "crawlbox"))?,
-            false,
-        )?;
+        let feeds = Feeds::open(Destination::of_all(&plan.feeds, &self.wishes.redis)?, false)?;
         self.feeds.get_or_init(|| feeds);
         self.queue.lock().scheduler = Scheduler::new(plan.order, plan.first_pace);
         Ok(())
@@ -124,7 +144,7 @@ impl Frontier for MemoryFrontier {
     async fn lease(&self) -> Result<Offer> {
         let now = Instant::now();
         let mut queue = self.queue.lock();
-        let Some((host, packed)) = queue.scheduler.pop(now) else {
+        let Some((host, _, packed)) = queue.scheduler.pop(now) else {
             let is_drained = queue.start_ended && queue.scheduler.is_drained();
             return Ok(if is_drained { Offer::Drained } else { Offer::Wait(queue.scheduler.wait(now)) });
         };
@@ -136,15 +156,30 @@ impl Frontier for MemoryFrontier {
         let decoded = postcard::from_bytes(&details).or_failed(unpacking)?;
         drop((details, queue));
         let request = Request::with_details(url.parse().or_failed(unpacking)?, decoded, None);
-        Ok(Offer::Lease { request, ticket: Ticket(host.into()), more })
+        let page = self.earlier.as_ref().map_or(0, |earlier| earlier.id_of(&request));
+        Ok(Offer::Lease { request, ticket: Ticket(u64::from(page) << 32 | u64::from(host)), more })
     }
 
     async fn commit(&self, ticket: Option<Ticket>, commit: &mut Commit) -> Result<Totals> {
+        if let Some(earlier) = &self.earlier {
+            self.learn(earlier, commit.requests.iter().filter_map(Request::mark_when_queued).collect())
+                .await?;
+        }
+        if let Some(field) = &self.wishes.unique {
+            let (values, is_final) = (unique::marks(Some(field), commit), unique::is_final(commit));
+            unique::retain(commit, &values, |value| {
+                if is_final { self.seen.insert(value) } else { !self.seen.contains(value) }
+            });
+        }
         if let Some(feeds) = self.feeds.get().filter(|_| !commit.items.is_empty()) {
             feeds.write(&commit.items).await?;
         }
         self.write(commit);
-        let packed = self.pack(commit)?;
+        let page = ticket.map(|Ticket(ticket)| (ticket >> 32) as PageId);
+        if let Some((earlier, page)) = self.earlier.as_ref().zip(page) {
+            earlier.note_finished(page, Outcome::of(commit));
+        }
+        let packed = self.pack(commit, page)?;
         commit.counts.add(counter::DEQUEUED, ticket.is_some().into());
         let totals = {
             let mut stats = self.stats.lock();
@@ -166,6 +201,9 @@ impl Frontier for MemoryFrontier {
     }
 
     async fn claim(&self, _: Ticket, mark: Fingerprint) -> Result<bool> {
+        if let Some(earlier) = &self.earlier {
+            self.learn(earlier, vec![mark]).await?;
+        }
         Ok(self.seen.insert(mark))
     }
 
@@ -174,16 +212,12 @@ impl Frontier for MemoryFrontier {
     }
 
     async fn set_pace(&self, host: &str, pace: Pace) -> Result<()> {
-        let scheduler = &mut self.queue.lock().scheduler;
-        let host = scheduler.host(host);
-        scheduler.set_pace(host, pace, Instant::now());
+        self.queue.lock().scheduler.set_pace(host, pace, Instant::now());
         Ok(())
     }
 
     async fn pause(&self, host: &str, length: Duration) -> Result<()> {
-        let scheduler = &mut self.queue.lock().scheduler;
-        let host = scheduler.host(host);
-        scheduler.pause(host, length, Instant::now());
+        self.queue.lock().scheduler.pause(host, length, Instant::now());
         Ok(())
     }
 
@@ -200,7 +234,7 @@ impl Frontier for MemoryFrontier {
     ) -> Result<Vec<String>> {
         let spaces = self.spaces.lock();
         let Some(Some(space)) = spaces.get(space) else { return Ok(Vec::new()) };
-        let from = after.filter(|after| *after >= prefix).map_or(Bound::Included(prefix), Bound::Excluded);
+        let from = keys_from(prefix, after);
         let keys = space.range::<str, _>((from, Bound::Unbounded)).map(|(key, _)| key);
         Ok(keys.take_while(|key| key.starts_with(prefix)).take(limit).cloned().collect())
     }
@@ -226,12 +260,10 @@ impl Frontier for MemoryFrontier {
     }
 
     async fn close(&self, closing: Closing) -> Result<()> {
-        match self.feeds.get() {
-            Some(feeds) => {
-                feeds
-                    .close(if closing == Closing::Failed { Replacing::Never } else { Replacing::Always })
-                    .await
-            }
+        let Some(feeds) = self.feeds.get() else { return Ok(()) };
+        feeds.close(if closing == Closing::Failed { Replacing::Never } else { Replacing::Always }).await?;
+        match self.earlier.as_ref().filter(|_| closing != Closing::Failed) {
+            Some(earlier) => earlier.record().await,
             None => Ok(()),
         }
     }

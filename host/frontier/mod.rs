@@ -1,10 +1,16 @@
 //! The scheduler and the dedupe store, behind one trait. A frontier also keeps whatever else must commit
 //! with a request: its items, store writes and counters.
 
+mod earlier;
+pub(crate) mod folder;
 mod memory;
 mod scheduler;
 mod seen;
+pub(crate) mod shared;
+mod stored;
+mod unique;
 
+use std::ops::Bound;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -34,6 +40,8 @@ pub mod counter {
     pub const DEQUEUED: &str = "scheduler/dequeued";
     /// Requests and links that were duplicates.
     pub const FILTERED: &str = "dupefilter/filtered";
+    /// Items that `--unique` dropped.
+    pub const REPEATS: &str = "item_dropped_reasons_count/unique";
 }
 
 /// Which ready request goes next.
@@ -61,6 +69,9 @@ pub struct Pace {
 }
 
 impl Pace {
+    /// Stands in until a frontier has its plan.
+    const UNPLANNED: Self = Self { concurrency: 1, delay: Duration::ZERO, jitter: false };
+
     /// The wait after a lease.
     pub fn gap(&self) -> Duration {
         if self.jitter { self.delay.mul_f64(1.0 + fastrand::f64() / 2.0) } else { self.delay }
@@ -99,6 +110,8 @@ pub enum Offer {
     Wait(Option<Duration>),
     /// `start` has ended, and nothing is queued, delayed or leased.
     Drained,
+    /// The job was finished before this crawl began, so not even the spider is asked for more.
+    Finished,
 }
 
 /// Whether this process is to run the spider's `start`.
@@ -153,6 +166,18 @@ pub struct Commit {
 }
 
 impl Commit {
+    fn has_counted(&self, name: &str) -> bool {
+        self.counts.0.iter().any(|(counted, _)| counted == name)
+    }
+
+    /// Whether its page gave items and no requests, not even duplicates. `--again` skips such pages.
+    fn is_leaf(&self) -> bool {
+        !self.items.is_empty()
+            && self.requests.is_empty()
+            && self.failure.is_none()
+            && !self.has_counted(counter::FILTERED)
+    }
+
     /// Empties it and keeps its allocations.
     pub fn clear(&mut self) {
         self.requests.clear();
@@ -178,6 +203,8 @@ pub struct Totals {
     pub bytes: u64,
     /// See [`counter::LOSSES`].
     pub losses: u64,
+    /// Whether these are the totals of all workers of a job, and not of this run alone.
+    pub is_shared: bool,
 }
 
 impl Totals {
@@ -214,6 +241,11 @@ pub trait Frontier: Send + Sync {
 
     /// True only if the mark is surely set. It is asked for each link, so it must not wait.
     fn has_seen(&self, mark: Fingerprint) -> bool;
+
+    /// A number that rises whenever marks that [`Self::has_seen`] vouched for may be gone.
+    fn generation(&self) -> u64 {
+        0
+    }
 
     /// Changes a host's pace. If a lease is out, the new delay counts from now.
     async fn set_pace(&self, host: &str, pace: Pace) -> Result<()>;
@@ -254,4 +286,14 @@ pub enum Closing {
     Stopped,
     /// It failed, so a file that a feed was to replace stays.
     Failed,
+}
+
+/// The mark that stands for a request's page in the dedupe set, unless it is never deduped.
+fn own_mark(request: &Request) -> Option<Fingerprint> {
+    (!request.dedupe.dont_filter).then(|| request.identity())
+}
+
+/// Where [`Frontier::keys`] starts.
+fn keys_from<'a>(prefix: &'a str, after: Option<&'a str>) -> Bound<&'a str> {
+    after.filter(|after| *after >= prefix).map_or(Bound::Included(prefix), Bound::Excluded)
 }

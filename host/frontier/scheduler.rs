@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
@@ -12,8 +13,18 @@ use crate::model::Name;
 /// The number of a host in one scheduler.
 pub type HostId = u32;
 
-/// The lowest goes first.
-type Rank = (i64, i64);
+/// The lowest goes first: by priority, then by a number that is negative where the newest is first.
+/// Packed, so that with a `u32` it makes an entry of 16 bytes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(C, packed(4))]
+pub struct Rank(i32, i64);
+
+impl Rank {
+    /// The number that the thing was pushed under.
+    pub fn number(self) -> u64 {
+        self.1.unsigned_abs()
+    }
+}
 
 struct Entry<T>(Rank, T);
 
@@ -63,7 +74,7 @@ pub struct Scheduler<T> {
     ready: BTreeSet<(Rank, HostId)>,
     sleeping: BTreeSet<(Instant, HostId)>,
     delayed: BTreeMap<(Instant, Rank), (HostId, T)>,
-    pushed: i64,
+    pushed: u64,
     queued: u64,
     leased: u64,
 }
@@ -94,11 +105,24 @@ impl<T> Scheduler<T> {
 
     pub fn push(&mut self, id: HostId, priority: i32, delay: Duration, thing: T, now: Instant) {
         self.pushed += 1;
+        self.push_numbered(id, priority, self.pushed..=self.pushed, delay, thing, now);
+    }
+
+    /// Pushes a thing that stands for several in a row. Popping it gives the rank of the first to go.
+    pub fn push_numbered(
+        &mut self,
+        id: HostId,
+        priority: i32,
+        numbers: RangeInclusive<u64>,
+        delay: Duration,
+        thing: T,
+        now: Instant,
+    ) {
         self.queued += 1;
         let rank = match self.order {
-            Order::Priority => (-i64::from(priority), self.pushed),
-            Order::Bfs => (0, self.pushed),
-            Order::Dfs => (0, -self.pushed),
+            Order::Priority => Rank(!priority, *numbers.start() as i64),
+            Order::Bfs => Rank(0, *numbers.start() as i64),
+            Order::Dfs => Rank(0, -(*numbers.end() as i64)),
         };
         if delay.is_zero() {
             self.change(id, now, |host| host.queue.push(Entry(rank, thing)));
@@ -107,18 +131,24 @@ impl<T> Scheduler<T> {
         }
     }
 
+    /// Pushes back what is left of several in a row, after the one of this rank.
+    pub fn push_rest(&mut self, id: HostId, Rank(priority, number): Rank, thing: T, now: Instant) {
+        self.queued += 1;
+        self.change(id, now, |host| host.queue.push(Entry(Rank(priority, number + 1), thing)));
+    }
+
     /// The best thing among the hosts that are ready. Its host's slot is taken until [`Self::release`].
-    pub fn pop(&mut self, now: Instant) -> Option<(HostId, T)> {
+    pub fn pop(&mut self, now: Instant) -> Option<(HostId, Rank, T)> {
         self.wake(now);
         let (_, id) = *self.ready.first()?;
         self.queued -= 1;
         self.leased += 1;
-        let Entry(_, thing) = self.change(id, now, |host| {
+        let Entry(rank, thing) = self.change(id, now, |host| {
             host.leased += 1;
             host.wait_until(now + host.pace.gap());
             host.queue.pop()
         })?;
-        Some((id, thing))
+        Some((id, rank, thing))
     }
 
     pub fn release(&mut self, id: HostId, now: Instant) {
@@ -126,7 +156,8 @@ impl<T> Scheduler<T> {
         self.change(id, now, |host| host.leased -= 1);
     }
 
-    pub fn set_pace(&mut self, id: HostId, pace: Pace, now: Instant) {
+    pub fn set_pace(&mut self, name: &str, pace: Pace, now: Instant) {
+        let id = self.host(name);
         self.change(id, now, |host| {
             host.pace = pace;
             if host.leased > 0 {
@@ -135,7 +166,8 @@ impl<T> Scheduler<T> {
         });
     }
 
-    pub fn pause(&mut self, id: HostId, length: Duration, now: Instant) {
+    pub fn pause(&mut self, name: &str, length: Duration, now: Instant) {
+        let id = self.host(name);
         self.change(id, now, |host| host.wait_until(now + length));
     }
 
@@ -219,7 +251,8 @@ mod tests {
             let order = [Order::Priority, Order::Bfs, Order::Dfs][seed as usize % 3];
             let pace = Pace { concurrency: random.u32(1..4), delay: tick * random.u32(..3), jitter: false };
             let mut scheduler = Scheduler::new(order, pace);
-            let ids = ["a", "b", "c"].map(|name| scheduler.host(name));
+            let names = ["a", "b", "c"];
+            let ids = names.map(|name| scheduler.host(name));
             let mut now = Instant::now();
             let (mut queued, mut leased, mut not_before) = (Vec::<Queued>::new(), [0; 3], [now; 3]);
             for number in 0..500 {
@@ -236,7 +269,7 @@ mod tests {
                     }
                     5 => now += tick * 2,
                     6 if random.bool() => {
-                        scheduler.pause(ids[host], tick * 3, now);
+                        scheduler.pause(names[host], tick * 3, now);
                         not_before[host] = not_before[host].max(now + tick * 3);
                     }
                     _ => {
@@ -252,7 +285,7 @@ mod tests {
                             });
                         let best = best.map(|q| (q.host, q.number));
                         assert_eq!(
-                            scheduler.pop(now),
+                            scheduler.pop(now).map(|(host, _, number)| (host, number)),
                             best.map(|(host, number)| (ids[host], number)),
                             "seed {seed}"
                         );

@@ -23,6 +23,11 @@ impl Seen {
         shard.lock().insert(key)
     }
 
+    pub fn remove(&self, mark: Fingerprint) {
+        let (shard, key) = self.locate(mark);
+        shard.lock().remove(&key);
+    }
+
     pub fn contains(&self, mark: Fingerprint) -> bool {
         let (shard, key) = self.locate(mark);
         shard.lock().contains(&key)
@@ -33,5 +38,31 @@ impl Seen {
         Fingerprint([key @ .., shard, _, _, _]): Fingerprint,
     ) -> (&Mutex<HashSet<[u8; 16]>>, [u8; 16]) {
         (&self.0[usize::from(shard) % SHARDS], key)
+    }
+}
+
+/// Remembers some of the marks of a set that is kept elsewhere.
+#[derive(Default)]
+pub struct SeenLately(Seen);
+
+impl SeenLately {
+    /// About 15 MB in all.
+    const PER_SHARD: usize = 7000;
+
+    pub fn insert(&self, mark: Fingerprint) {
+        let (shard, key) = self.0.locate(mark);
+        let mut shard = shard.lock();
+        if shard.len() >= Self::PER_SHARD {
+            shard.clear();
+        }
+        shard.insert(key);
+    }
+
+    pub fn contains(&self, mark: Fingerprint) -> bool {
+        self.0.contains(mark)
+    }
+
+    pub fn clear(&self) {
+        self.0.0.iter().for_each(|shard| shard.lock().clear());
     }
 }

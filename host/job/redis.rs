@@ -148,6 +148,20 @@ impl RedisLink {
         self.run(|connection, _| command.query(connection))
     }
 
+    /// Whether a URL leads to this same database, perhaps by another name.
+    pub fn is_same_database(&mut self, other: &RedisServer) -> Result<bool> {
+        let database = |server: &RedisServer| server.client.get_connection_info().redis_settings().db();
+        let run_id = |link: &mut Self| {
+            let info: String = link.query(redis::cmd("INFO").arg("server")).ok()?;
+            info.lines().find(|line| line.starts_with("run_id:")).map(String::from)
+        };
+        if self.server.shown == other.shown || database(&self.server) != database(other) {
+            return Ok(self.server.shown == other.shown);
+        }
+        let theirs = run_id(&mut other.connect()?);
+        Ok(theirs.is_some() && theirs == run_id(self))
+    }
+
     /// Repeats a call until it is answered. The call is told whether an earlier try may have been carried out.
     pub fn run<T>(&mut self, mut call: impl FnMut(&mut Connection, bool) -> RedisResult<T>) -> Result<T> {
         let mut away_since: Option<Instant> = None;

@@ -34,7 +34,9 @@ pub fn follow(
     let mut bases = None;
     let mut on_this_page = HashSet::default();
     walk(document, page, filter, budget, |resolver, link, text, budget| {
-        let bases = bases.get_or_insert_with(|| memo.bases(resolver, (scope.generation(), filter.any_host)));
+        let bases = bases.get_or_insert_with(|| {
+            memo.bases(resolver, (scope.generation() + frontier.generation(), filter.any_host))
+        });
         let href = essence(link.href);
         // A `#!` fragment names another page to those who crawl it.
         let is_hashbang = link.href.len() > href.len() && link.href.contains("#!");

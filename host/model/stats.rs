@@ -48,7 +48,7 @@ impl Counts {
 }
 
 /// The values of all counters.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Stats(foldhash::HashMap<Name, Value>);
 
 impl Stats {
