@@ -29,6 +29,7 @@ class Measured:
     cpu: float
     peak_mb: float
     stdout: bytes
+    code: int = 0
 
     def items(self) -> list[dict[str, Any]]:
         return [json.loads(line) for line in self.stdout.splitlines()]
@@ -55,7 +56,9 @@ def measure(command: Command, env: Mapping[str, str] | None = None, codes: Seque
             raise SystemExit(f"{' '.join(map(str, command))} exited with {process.returncode}:\n{said}")
         out.seek(0)
         peak_kb = int(Path(folder, ".peak").read_text().split()[-1])
-        return Measured(seconds, usage.ru_utime + usage.ru_stime, peak_kb / 1024, out.read())
+        return Measured(
+            seconds, usage.ru_utime + usage.ru_stime, peak_kb / 1024, out.read(), process.returncode
+        )
 
 
 def crawl(*arguments: str | Path) -> Measured:
@@ -66,7 +69,9 @@ def crawl(*arguments: str | Path) -> Measured:
 def side_by_side(runs: Mapping[str, Callable[[], Measured]], repeats: int = REPEATS) -> dict[str, Measured]:
     """Runs each in turn, round after round, and keeps the run of each with the median CPU time."""
     rounds = [{name: run() for name, run in runs.items()} for _ in range(repeats)]
-    return {name: sorted((each[name] for each in rounds), key=lambda run: run.cpu)[repeats // 2] for name in runs}
+    return {
+        name: sorted((each[name] for each in rounds), key=lambda run: run.cpu)[repeats // 2] for name in runs
+    }
 
 
 def figures(run: Measured, pages: int) -> list[str]:

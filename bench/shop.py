@@ -5,11 +5,12 @@ from pathlib import Path
 
 CATEGORIES = 40
 PER_LISTING = 25
-WORDS = (
+VOCABULARY = (
     "alloy bamboo canvas durable elegant fabric granite handmade insulated jacket kettle leather modular nylon "
     "organic portable quilted recycled steel travel urban vintage waterproof yarn zinc with and for the of in a "
     "café daily classic light strong soft"
-).split(" ")
+)
+WORDS = VOCABULARY.split()
 
 
 def page_count(products: int) -> int:
@@ -50,7 +51,8 @@ def write(root: Path, products: int) -> None:
         for number in range(1, last + 1):
             shown = members[(number - 1) * PER_LISTING : number * PER_LISTING]
             cards = "".join(
-                f'<li class="card">{link(p)} <span class="card-price">{prices[p]}</span></li>\n' for p in shown
+                f'<li class="card">{link(p)} <span class="card-price">{prices[p]}</span></li>\n'
+                for p in shown
             )
             near = range(max(1, number - 2), min(last, number + 2) + 1)
             pager = "".join(f'<a href="{other}.html">{other}</a> ' for other in near)

@@ -37,7 +37,9 @@ def gzipped(root: Path) -> Path:
     if not (copy / "complete").exists():
         for folder, _, names in os.walk(root):
             (copy / Path(folder).relative_to(root)).mkdir(parents=True, exist_ok=True)
-            for path in (Path(folder, name) for name in names if name != "complete"):
+            for path in (
+                Path(folder, name) for name in names if name != "complete" and not name.endswith(".gz")
+            ):
                 twin = copy / path.relative_to(root)
                 if not twin.is_symlink():
                     twin.symlink_to(path)

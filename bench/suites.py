@@ -8,7 +8,9 @@ from pathlib import Path
 def main() -> None:
     here = Path(__file__)
     known = [
-        path.stem for path in sorted(here.parent.glob("*.py")) if path != here and "\ndef main(" in path.read_text()
+        path.stem
+        for path in sorted(here.parent.glob("*.py"))
+        if path != here and "\ndef main(" in path.read_text()
     ]
     for name in sys.argv[1:] or known:
         if name not in known:

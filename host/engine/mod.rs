@@ -12,6 +12,7 @@ mod pace;
 mod plugins;
 mod reading;
 mod reasons;
+mod stages;
 mod start;
 mod state;
 mod summary;
@@ -35,6 +36,7 @@ pub use held::{HeldBytes, Reservation};
 pub use hosts::Hosts;
 pub use reading::{TreeHabit, off_the_runtime};
 pub use reasons::{Reason, Reasons};
+pub use stages::next_stage;
 pub use state::State;
 pub use summary::Summary;
 

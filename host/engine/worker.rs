@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::budget::Permit;
-use super::{Ending, Engine};
+use super::{Ending, Engine, next_stage};
 use crate::Result;
 use crate::frontier::{Offer, Ticket, counter};
 use crate::middleware::{Chains, Fetched, Scraped, Visit};
@@ -20,10 +20,9 @@ impl Engine {
         let mut visit = Visit::without_request();
         while let Some((request, ticket, _permit)) = self.next_request().await? {
             visit.request = request;
+            next_stage().await;
             self.visit(&self.chains.load_full(), &mut visit, ticket).await?;
             self.commit(Some(ticket), &mut visit).await?;
-            // An answer from the cache never waits, and would keep the thread for good.
-            tokio::task::consume_budget().await;
         }
         Ok(())
     }
@@ -53,6 +52,7 @@ impl Engine {
         if let Some(failure) = failure {
             self.account_for(visit, &failure, is_handled, server_was_busy);
         }
+        next_stage().await;
         chains.deliver(visit).await;
         Ok(())
     }

@@ -5,6 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use async_trait::async_trait;
 
 use super::{Chains, DownloaderMiddleware, Hooks, Stage, Verdict, Visit};
+use crate::engine::next_stage;
 use crate::model::{Failure, FailureKind, Request, Response};
 
 /// What stands at the far end of the downloader chain.
@@ -41,7 +42,12 @@ impl Chains {
     /// Runs a request through the downloader middlewares and the network.
     pub async fn fetch(&self, visit: &mut Visit, network: &dyn Download) -> Fetched {
         let mut fetched = match self.process_request(visit).await {
-            Continue(()) => network.download(visit).await,
+            Continue(()) => {
+                next_stage().await;
+                let downloaded = network.download(visit).await;
+                next_stage().await;
+                downloaded
+            }
             Break(fetched) => fetched,
         };
         // One recovery per request, so that two middlewares cannot pass it back and forth for ever.
