@@ -39,11 +39,11 @@ def first_request(cache: str) -> float:
     with socket.create_server(("127.0.0.1", 0)) as server, tempfile.TemporaryDirectory() as folder:
         command = [CRAWLBOX, "crawl", f"http://127.0.0.1:{server.getsockname()[1]}/"]
         began = time.monotonic()
-        with subprocess.Popen(command, cwd=folder, env={**os.environ, "CRAWLBOX_CACHE": cache}) as process:
-            with server.accept()[0] as connection:
-                connection.recv(1)
-                waited = time.monotonic() - began
-                process.kill()
+        env = {**os.environ, "CRAWLBOX_CACHE": cache}
+        with subprocess.Popen(command, cwd=folder, env=env) as process, server.accept()[0] as connection:
+            connection.recv(1)
+            waited = time.monotonic() - began
+            process.kill()
     return waited
 
 

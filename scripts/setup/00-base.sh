@@ -23,4 +23,4 @@ export PATH=$PATH:$CRAWLBOX_DEV_TOOLS/venv/bin
 [ -x "$CRAWLBOX_TEST_PYTHON" ] || python3 -m venv "$CRAWLBOX_DEV_TOOLS/venv"
 
 apt_install postgresql-doc-15 python3.11-doc shellcheck
-pip_install 'scrapy==2.20.*' ruff mypy
+pip_install 'scrapy==2.20.*' ruff mypy uvloop
