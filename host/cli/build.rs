@@ -7,7 +7,7 @@ use clap::Args;
 use super::log;
 use crate::config::Settings;
 use crate::engine::off_the_runtime;
-use crate::{Result, toolchain};
+use crate::{Result, python, toolchain};
 
 #[derive(Args)]
 pub struct Flags {
@@ -17,6 +17,8 @@ pub struct Flags {
     /// The file to write, or the folder to write it in [default: NAME.wasm]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    python: python::Options,
 }
 
 pub fn run(flags: Flags) -> Result<u8> {
@@ -28,7 +30,7 @@ pub fn run(flags: Flags) -> Result<u8> {
         }
         named => named.unwrap_or(file),
     };
-    off_the_runtime(|| toolchain::build(&flags.source, &output))?;
+    off_the_runtime(|| toolchain::build(&flags.source, &output, &flags.python))?;
     log::say(&format!("built {}", output.display()));
     Ok(0)
 }

@@ -12,9 +12,9 @@ mod tool;
 
 use std::path::{Path, PathBuf};
 
-use crate::Result;
 use crate::error::Explain;
 use crate::sandbox::{Code, Compiled};
+use crate::{Error, Result, python};
 pub use language::Language;
 pub use project::{Kind, create};
 
@@ -37,14 +37,19 @@ pub fn name_of(source: &Path) -> Result<String> {
 /// Builds a project, which runs its code, and checks the result against the contract.
 ///
 /// `output` is replaced in one step, and only by a plugin that passed.
-pub fn build(source: &Path, output: &Path) -> Result<()> {
+pub fn build(source: &Path, output: &Path, for_python: &python::Options) -> Result<()> {
     let (name, language) = (name_of(source)?, Language::of(source)?);
+    if language != Language::Python && *for_python != python::Options::default() {
+        return Err(Error::Usage("--with and --skip are for Python plugins only".into()));
+    }
     let work = tempfile::tempdir().or_failed(|| "making a temporary folder".into())?;
     let folder = std::path::absolute(source).or_usage(|| format!("the project {}", source.display()))?;
     let build = Build { folder, name, work };
     let bytes = match language {
         Language::Rust => rust::build(&build),
-        Language::Python => python(&build),
+        Language::Python => {
+            python::build_with(source, &build.output(), for_python).and_then(|()| tool::read(&build.output()))
+        }
         Language::Js => js::build(&build),
         Language::Go => go::build(&build),
         Language::C => c::build(&build),
@@ -52,11 +57,6 @@ pub fn build(source: &Path, output: &Path) -> Result<()> {
     let code = Code { label: source.display().to_string(), bytes: bytes.into() };
     Compiled::new(&code)?;
     replace(output, &code.bytes).or_failed(|| format!("writing {}", output.display()))
-}
-
-fn python(build: &Build) -> Result<Vec<u8>> {
-    crate::python::build(&build.folder, &build.output())?;
-    tool::read(&build.output())
 }
 
 impl Build {

@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 tools=${CRAWLBOX_DEV_TOOLS:-$HOME/.cache/crawlbox-dev}
 PATH=$tools/go/bin:$tools/js/node_modules/.bin:$PATH
 
-tsc -p sdk/js
+tsc -p scripts/lint
 prettier --log-level warn --print-width 120 --check {sdk,examples,tests/languages}/js
 
 gofmt -d {sdk,examples,tests/languages}/go | (! grep .)

@@ -4,39 +4,60 @@ import type * as http from "crawlbox:plugin/http@0.1.0";
 
 import { explain } from "./errors.ts";
 import { dropHeld } from "./handles.ts";
+import { type Later, after } from "./later.ts";
 import { describe, open, plugin } from "./plugin.ts";
 import { Request } from "./request.ts";
 import { Failure, Response } from "./response.ts";
-import { type Source, drain, sourceOf } from "./results.ts";
+import { type Source, drain, putOutAll, sourceOf } from "./results.ts";
 import { Discard, type Output, type Verdict } from "./roles.ts";
 import { parseItem, toJson } from "./values.ts";
 
-type Variant = { tag: string; val?: unknown };
+const START_BATCH = 256;
 
-async function run<T>(hook: () => T | Promise<T>, discarded?: (reason: string) => T): Promise<T> {
+type Variant = { tag: string; val?: unknown };
+type Discarded<T> = (reason: string) => T;
+
+function finish<T>(value: T): T {
+  dropHeld();
+  return value;
+}
+
+function fail<T>(error: unknown, discarded?: Discarded<T>): T {
+  dropHeld();
+  if (discarded && error instanceof Discard) return discarded(error.message || "discarded");
+  throw explain(error);
+}
+
+/** Runs a hook, and turns what it gave into the contract's answer. */
+function run<T, R>(hook: () => Later<T>, answer: (value: T) => Later<R>, discarded?: Discarded<R>): Later<R> {
   try {
-    return await hook();
+    const value = after(hook(), answer);
+    return value instanceof Promise ? value.then(finish, (error) => fail(error, discarded)) : finish(value);
   } catch (error) {
-    if (discarded && error instanceof Discard) return discarded(error.message || "discarded");
-    throw explain(error);
-  } finally {
-    dropHeld();
+    return fail(error, discarded);
   }
 }
 
+const nothing = (): undefined => undefined;
 const discard = (val: string): Variant => ({ tag: "discard", val });
 
 export const lifecycle = {
   describe,
-  open: (config: string) => run(() => open(config)),
-  close: (reason: string) => run(async () => void (await plugin?.close?.(reason))),
+  open: (config: string) =>
+    run(
+      () => open(config),
+      (activation) => activation,
+    ),
+  close: (reason: string) => run(() => plugin?.close?.(reason), nothing),
 };
 
-async function callBack(name: string, argument: Response | Failure): Promise<void> {
-  const method = plugin[name];
-  if (typeof method !== "function") throw new TypeError(`the spider has no method ${name}`);
-  const results = method.call(plugin, argument);
-  await drain(sourceOf(results instanceof Promise ? await results : results));
+function callBack(name: string, argument: Response | Failure): Later<undefined> {
+  const call = (): unknown => {
+    const method = plugin[name];
+    if (typeof method !== "function") throw new TypeError(`the spider has no method ${name}`);
+    return method.call(plugin, argument);
+  };
+  return run(call, (results) => after(putOutAll(results), nothing));
 }
 
 function* startRequests(): Iterator<Request> {
@@ -47,26 +68,29 @@ let starting: Source | undefined;
 
 export const spider = {
   start: () =>
-    run(async () => drain((starting ??= plugin.start ? sourceOf(await plugin.start()) : startRequests()), true)),
+    run<Source, boolean>(
+      () => starting ?? (plugin.start ? after(plugin.start(), sourceOf) : startRequests()),
+      (source) => drain((starting = source), START_BATCH),
+    ),
   parse: (_: number, response: http.Response, callback: string) =>
-    run(() => callBack(callback || "parse", new Response(response))),
-  onError: (_: number, failure: http.Failure, errback: string) => run(() => callBack(errback, new Failure(failure))),
+    callBack(callback || "parse", new Response(response)),
+  onError: (_: number, failure: http.Failure, errback: string) => callBack(errback, new Failure(failure)),
   onIdle: () =>
-    run(async () => {
-      const results = await plugin.onIdle?.();
-      return typeof results === "boolean" ? results : drain(sourceOf(results));
-    }),
+    run<unknown, boolean>(
+      () => plugin.onIdle?.(),
+      (results) => (typeof results === "boolean" ? results : drain(sourceOf(results))),
+    ),
 };
 
 /** Returning what is in hand, as Scrapy's middlewares do, means going on. */
-function judge<T>(inHand: T, hook: (inHand: T) => Verdict): Promise<Variant> {
-  return run(async () => {
-    const verdict = await hook(inHand);
+function judge<T>(inHand: T, hook: (inHand: T) => Verdict): Later<Variant> {
+  const answer = (verdict: unknown): Variant => {
     if (verdict == null || verdict === inHand) return { tag: "proceed" };
     if (verdict instanceof Response) return { tag: "respond", val: verdict.handle.give() };
     if (verdict instanceof Request) return { tag: "reschedule", val: verdict.handle.give() };
     throw new TypeError(`a downloader middleware returns nothing, a Request or a Response, not ${String(verdict)}`);
-  }, discard);
+  };
+  return run(() => hook(inHand), answer, discard);
 }
 
 export const downloaderMiddleware = {
@@ -88,36 +112,37 @@ function given(requests: Iterable<Request>): http.Request[] {
 }
 
 export const spiderMiddleware = {
-  processStartRequests: (_: number, resources: http.Request[]) =>
-    run(async () => {
-      const requests = wrapped(resources);
-      return given((await plugin.processStartRequests?.(requests)) ?? requests);
-    }),
+  processStartRequests(_: number, resources: http.Request[]) {
+    const requests = wrapped(resources);
+    return run(
+      () => plugin.processStartRequests?.(requests),
+      (kept) => given(kept ?? requests),
+    );
+  },
   processSpiderInput: (_: number, response: http.Response) =>
-    run<string | undefined>(
-      async () => void (await plugin.processSpiderInput?.(new Response(response))),
-      (reason) => reason,
-    ),
-  processSpiderOutput: (
+    run<unknown, string | undefined>(() => plugin.processSpiderInput?.(new Response(response)), nothing, String),
+  processSpiderOutput(
     _: number,
     origin: http.Request,
     response: http.Response | undefined,
     { requests, items }: { requests: http.Request[]; items: string[] },
-  ) =>
-    run(async () => {
-      const context = [new Request(origin), response && new Response(response)] as const;
-      const output: Output = { requests: wrapped(requests), items: items.map(parseItem) };
-      const kept = (await plugin.processSpiderOutput?.(output, ...context)) ?? output;
-      return { items: kept.items.map(toJson), requests: given(kept.requests) };
-    }),
+  ) {
+    const output: Output = { requests: wrapped(requests), items: items.map(parseItem) };
+    const context = [new Request(origin), response && new Response(response)] as const;
+    const answer = (kept: Output): object => ({ items: kept.items.map(toJson), requests: given(kept.requests) });
+    return run(
+      () => plugin.processSpiderOutput?.(output, ...context),
+      (kept) => answer(kept ?? output),
+    );
+  },
   processSpiderException: (_: number, failure: http.Failure) =>
-    run(async () => Boolean(await plugin.processSpiderException?.(new Failure(failure)))),
+    run(() => plugin.processSpiderException?.(new Failure(failure)), Boolean),
 };
 
 export const pipeline = {
-  processItem: (_: number, json: string) =>
-    run(async (): Promise<Variant> => {
-      const item = parseItem(json);
-      return { tag: "replace", val: toJson((await plugin.processItem?.(item)) ?? item) };
-    }, discard),
+  processItem(_: number, json: string) {
+    const item = parseItem(json);
+    const answer = (kept: unknown): Variant => ({ tag: "replace", val: toJson(kept ?? item) });
+    return run(() => plugin.processItem?.(item), answer, discard);
+  },
 };

@@ -1,5 +1,12 @@
 /** Drops the host's handles when a hook returns, which the engine's collector would do late or never. */
 
+import { Request } from "crawlbox:plugin/http@0.1.0";
+
+// The bindings enter each handle in a FinalizationRegistry that the engine never empties, which leaks and is
+// slow. They run in a realm of their own, so the author's registries are not touched.
+const bindings = Request.constructor("return globalThis")();
+bindings.FinalizationRegistry.prototype.register = bindings.FinalizationRegistry.prototype.unregister = () => {};
+
 const DISPOSE = (Symbol as { dispose?: symbol }).dispose ?? Symbol.for("dispose");
 const held = new Set<Handle<object>>();
 

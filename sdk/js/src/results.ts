@@ -2,9 +2,8 @@
 
 import { crawl } from "./crawl.ts";
 import { isAnyHeld } from "./handles.ts";
+import type { Later } from "./later.ts";
 import { Request } from "./request.ts";
-
-const START_BATCH = 256;
 
 export type Source = Iterator<unknown> | AsyncIterator<unknown>;
 
@@ -20,13 +19,29 @@ function putOut(result: unknown): void {
 }
 
 /** Says whether more may follow. A batch goes on while the spider holds a request, which would not outlive it. */
-export async function drain(source: Source, inBatches: boolean = false): Promise<boolean> {
-  for (let count = 0; !inBatches || count < START_BATCH || isAnyHeld(); count++) {
+export function drain(source: Source, room: number = Infinity): Later<boolean> {
+  for (; room > 0 || isAnyHeld(); room--) {
     const next = source.next();
-    // Awaiting what is no promise would cost a turn of the job queue for each result.
-    const step = next instanceof Promise ? await next : next;
-    putOut(step.value);
-    if (step.done) return false;
+    if (next instanceof Promise) return drainLater(source, next, room);
+    if (!take(next)) return false;
   }
   return true;
+}
+
+async function drainLater(source: Source, first: Promise<IteratorResult<unknown>>, room: number): Promise<boolean> {
+  for (let step = await first; take(step); step = await source.next()) {
+    if (--room <= 0 && !isAnyHeld()) return true;
+  }
+  return false;
+}
+
+function take(step: IteratorResult<unknown>): boolean {
+  putOut(step.value);
+  return !step.done;
+}
+
+/** Puts out all that a callback gave. */
+export function putOutAll(results: any): Later<unknown> {
+  const isMany = typeof results === "object" && (results?.[Symbol.iterator] || results?.[Symbol.asyncIterator]);
+  return isMany ? drain(sourceOf(results)) : putOut(results);
 }

@@ -5,8 +5,9 @@ const decoder = new TextDecoder();
 
 export type Bytes = string | Uint8Array;
 
+/** The bindings run in a realm of their own, so `instanceof` does not know their arrays. */
 export function toBytes(value: Bytes): Uint8Array {
-  return value instanceof Uint8Array ? value : encoder.encode(value);
+  return ArrayBuffer.isView(value) ? value : encoder.encode(value);
 }
 
 export function toText(bytes: Uint8Array | undefined): string | undefined {
@@ -27,6 +28,8 @@ export function toJson(value: unknown): string {
 
 /** An integer that a number would round, such as an ID from another plugin, becomes a BigInt. */
 export function parseItem(json: string): Record<string, unknown> {
+  // A reviver is slow, and such an integer has at least 16 digits.
+  if (!/\d{16}/.test(json)) return JSON.parse(json);
   return JSON.parse(json, (_, value, { source = "" }: { source?: string } = {}) =>
     typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value,
   );

@@ -67,6 +67,7 @@ export default class extends Plugin {
 
   processResponse(response: Response) {
     response.headers.set("X-Mark", String(response.status));
+    if (response.url.endsWith("/target")) response.body = response.body;
     return response;
   }
 
