@@ -1,41 +1,19 @@
 //! The machine's Python, which installs wheels into the cache and runs componentize-py.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use sha2::{Digest, Sha256};
-
-use crate::error::Explain;
 use crate::{Error, Result, cache};
 
 const LINES_OF_OUTPUT: usize = 12;
 
-/// The folder `KIND-HASH` in the cache, which `fill` makes if it is not there. Other processes wait for that.
+/// [`cache::filled`], in Python's part of the cache.
 pub fn cached<T: AsRef<[u8]>>(
     kind: &str,
     inputs: impl IntoIterator<Item = T>,
     fill: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<PathBuf> {
-    let mut hash = Sha256::new();
-    for input in inputs {
-        hash.update(input.as_ref().len().to_le_bytes());
-        hash.update(input);
-    }
-    let parent = cache::folder("python")?;
-    let folder = parent.join(format!("{kind}-{}", data_encoding::HEXLOWER.encode(&hash.finalize()[..12])));
-    if folder.exists() {
-        return Ok(folder);
-    }
-    let in_cache = || format!("the cache {}", parent.display());
-    let lock = File::create(parent.join(format!("{kind}.lock"))).or_failed(in_cache)?;
-    lock.lock().or_failed(in_cache)?;
-    if !folder.exists() {
-        let draft = tempfile::tempdir_in(&parent).or_failed(in_cache)?;
-        fill(draft.path())?;
-        std::fs::rename(draft.path(), &folder).or_failed(in_cache)?;
-    }
-    Ok(folder)
+    cache::filled("python", kind, inputs, fill)
 }
 
 /// Python in a folder of ours, and isolated, so that no module in the user's current folder is imported.
