@@ -27,7 +27,8 @@ pub fn build(build: &Build) -> Result<Vec<u8>> {
         .arg(build.folder.join("wit"))
         .args(["--world-name", "plugin", "--out"])
         .arg(build.output());
-    tool::output(jco.args(["--disable", "http", "fetch-event"]), &install())?;
+    // QuickJS counts references. jco's default engine grows to 100 MB before it collects, and is slower.
+    tool::output(jco.args(["--backend", "qjs", "--backend-qjs-disable-async"]), &install())?;
     tool::read(&build.output())
 }
 

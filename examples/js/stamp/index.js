@@ -8,6 +8,6 @@ export default class Stamp extends Plugin {
   processRequest(request) {
     request.headers.set("X-Plugin", "stamp");
     crawl.count("stamp/requests");
-    if (new URL(request.url).pathname.startsWith("/private")) throw new Discard("private");
+    if (request.path.startsWith("/private")) throw new Discard("private");
   }
 }

@@ -37,7 +37,8 @@ export const store = {
   set: (key: string, value: unknown): void => hostStore.set(key, toBytes(toJson(value))),
   delete: (key: string): void => hostStore.delete(key),
   /** Up to `limit` keys that start with `prefix` and sort after `after`, in order. */
-  keys: (prefix: string = "", after?: string, limit: number = 1000): string[] => hostStore.keys(prefix, after, limit),
+  keys: (prefix: string = "", after?: string, limit: number = 1000): string[] =>
+    hostStore.keys(prefix, after ?? null, limit),
 };
 
 /** Logs at a level under the plugin's name. `console` reaches the log too. */

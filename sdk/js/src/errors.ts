@@ -5,13 +5,8 @@ declare const crawlboxPlaces: (string | 0)[];
 
 const MOST_FRAMES = 8;
 
-/** The bindings run in a realm of their own, so `instanceof` does not know their errors. */
-function isError(thrown: unknown): thrown is Error {
-  return typeof thrown === "object" && thrown !== null && "stack" in thrown;
-}
-
 export function explain(error: unknown): string {
-  if (!isError(error)) return `uncaught ${typeof error === "string" ? error : JSON.stringify(error)}`;
+  if (!(error instanceof Error)) return `uncaught ${typeof error === "string" ? error : JSON.stringify(error)}`;
   const lines = Array.from((error.stack ?? "").matchAll(/bundle\.js:(\d+)/g), (match) => Number(match[1]));
   const places = lines.map((line) => crawlboxPlaces[line - 1]).filter(Boolean);
   const text = "payload" in error ? error.message : String(error);

@@ -4,37 +4,26 @@ import type * as http from "crawlbox:plugin/http@0.1.0";
 
 import { explain } from "./errors.ts";
 import { dropHeld } from "./handles.ts";
-import { type Later, after } from "./later.ts";
 import { describe, open, plugin } from "./plugin.ts";
 import { Request } from "./request.ts";
 import { Failure, Response } from "./response.ts";
-import { type Source, drain, putOutAll, sourceOf } from "./results.ts";
+import { drain, settled, sourceOf } from "./results.ts";
 import { Discard, type Output, type Verdict } from "./roles.ts";
 import { parseItem, toJson } from "./values.ts";
 
 const START_BATCH = 256;
 
 type Variant = { tag: string; val?: unknown };
-type Discarded<T> = (reason: string) => T;
-
-function finish<T>(value: T): T {
-  dropHeld();
-  return value;
-}
-
-function fail<T>(error: unknown, discarded?: Discarded<T>): T {
-  dropHeld();
-  if (discarded && error instanceof Discard) return discarded(error.message || "discarded");
-  throw explain(error);
-}
 
 /** Runs a hook, and turns what it gave into the contract's answer. */
-function run<T, R>(hook: () => Later<T>, answer: (value: T) => Later<R>, discarded?: Discarded<R>): Later<R> {
+function run<T, R>(hook: () => T, answer: (value: T) => R, discarded?: (reason: string) => R): R {
   try {
-    const value = after(hook(), answer);
-    return value instanceof Promise ? value.then(finish, (error) => fail(error, discarded)) : finish(value);
+    return answer(settled(hook()));
   } catch (error) {
-    return fail(error, discarded);
+    if (discarded && error instanceof Discard) return discarded(error.message || "discarded");
+    throw explain(error).toWellFormed();
+  } finally {
+    dropHeld();
   }
 }
 
@@ -51,25 +40,25 @@ export const lifecycle = {
   close: (reason: string) => run(() => plugin?.close?.(reason), nothing),
 };
 
-function callBack(name: string, argument: Response | Failure): Later<undefined> {
+function callBack(name: string, argument: Response | Failure): void {
   const call = (): unknown => {
     const method = plugin[name];
     if (typeof method !== "function") throw new TypeError(`the spider has no method ${name}`);
     return method.call(plugin, argument);
   };
-  return run(call, (results) => after(putOutAll(results), nothing));
+  return run(call, (results) => void drain(sourceOf(results)));
 }
 
 function* startRequests(): Iterator<Request> {
   for (const url of plugin.startUrls ?? []) yield new Request(url);
 }
 
-let starting: Source | undefined;
+let starting: Iterator<unknown> | undefined;
 
 export const spider = {
   start: () =>
-    run<Source, boolean>(
-      () => starting ?? (plugin.start ? after(plugin.start(), sourceOf) : startRequests()),
+    run(
+      () => starting ?? (plugin.start ? sourceOf(plugin.start()) : startRequests()),
       (source) => drain((starting = source), START_BATCH),
     ),
   parse: (_: number, response: http.Response, callback: string) =>
@@ -83,7 +72,7 @@ export const spider = {
 };
 
 /** Returning what is in hand, as Scrapy's middlewares do, means going on. */
-function judge<T>(inHand: T, hook: (inHand: T) => Verdict): Later<Variant> {
+function judge<T>(inHand: T, hook: (inHand: T) => Verdict): Variant {
   const answer = (verdict: unknown): Variant => {
     if (verdict == null || verdict === inHand) return { tag: "proceed" };
     if (verdict instanceof Response) return { tag: "respond", val: verdict.handle.give() };
@@ -124,11 +113,11 @@ export const spiderMiddleware = {
   processSpiderOutput(
     _: number,
     origin: http.Request,
-    response: http.Response | undefined,
+    response: http.Response | null,
     { requests, items }: { requests: http.Request[]; items: string[] },
   ) {
     const output: Output = { requests: wrapped(requests), items: items.map(parseItem) };
-    const context = [new Request(origin), response && new Response(response)] as const;
+    const context = [new Request(origin), response ? new Response(response) : undefined] as const;
     const answer = (kept: Output): object => ({ items: kept.items.map(toJson), requests: given(kept.requests) });
     return run(
       () => plugin.processSpiderOutput?.(output, ...context),

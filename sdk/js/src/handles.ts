@@ -1,13 +1,5 @@
-/** Drops the host's handles when a hook returns, which the engine's collector would do late or never. */
+/** Drops the host's handles when a hook returns, even those that the plugin still refers to. */
 
-import { Request } from "crawlbox:plugin/http@0.1.0";
-
-// The bindings enter each handle in a FinalizationRegistry that the engine never empties, which leaks and is
-// slow. They run in a realm of their own, so the author's registries are not touched.
-const bindings = Request.constructor("return globalThis")();
-bindings.FinalizationRegistry.prototype.register = bindings.FinalizationRegistry.prototype.unregister = () => {};
-
-const DISPOSE = (Symbol as { dispose?: symbol }).dispose ?? Symbol.for("dispose");
 const held = new Set<Handle<object>>();
 
 /** Something in the host that lives until the hook returns. */
@@ -44,5 +36,5 @@ export function isAnyHeld(): boolean {
 }
 
 export function dropHeld(): void {
-  for (const handle of held) (handle.give() as Record<symbol, () => void>)[DISPOSE]();
+  for (const handle of held) (handle.give() as Disposable)[Symbol.dispose]();
 }

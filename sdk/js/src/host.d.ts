@@ -1,20 +1,20 @@
-// The part of the contract that the SDK uses, as ComponentizeJS presents it. A failed `result` throws.
+// The part of the contract that the SDK uses, as jco presents it. A failed `result` throws.
 
 declare module "crawlbox:plugin/documents@0.1.0" {
   export type Syntax = "css" | "xpath";
   export type Form = "markup" | "text" | "collapsed";
   export type Value =
-    | { tag: "nodes"; val: Uint32Array }
+    | { tag: "nodes"; val: number[] }
     | { tag: "text"; val: string }
     | { tag: "number"; val: number }
     | { tag: "boolean"; val: boolean };
   export class Document {
     static parse(markup: string, shape: "browser" | "xml"): Document;
-    select(context: Uint32Array, syntax: Syntax, query: string): Uint32Array;
-    extract(context: Uint32Array, syntax: Syntax, query: string, form: Form, limit?: number): string[];
+    select(context: number[], syntax: Syntax, query: string): number[];
+    extract(context: number[], syntax: Syntax, query: string, form: Form, limit: number | null): string[];
     evaluate(context: number, xpath: string, variables: [string, Value][], namespaces: [string, string][]): Value;
-    strings(nodes: Uint32Array, form: Form): string[];
-    attribute(node: number, name: string): string | undefined;
+    strings(nodes: number[], form: Form): string[];
+    attribute(node: number, name: string): string | null;
     withoutNamespaces(): Document;
   }
 }
@@ -22,11 +22,11 @@ declare module "crawlbox:plugin/documents@0.1.0" {
 declare module "crawlbox:plugin/http@0.1.0" {
   import type { Document } from "crawlbox:plugin/documents@0.1.0";
   export type Header = { name: string; value: Uint8Array };
-  export type Cookie = { name: string; value: string; domain?: string; path?: string };
+  export type Cookie = { name: string; value: string; domain?: string | null; path?: string | null };
   export type Dedupe = "when-queued" | "never" | "not-this-once" | "on-arrival";
   export class Message {
     url(): string;
-    header(name: string): Uint8Array | undefined;
+    header(name: string): Uint8Array | null;
     headers(): Header[];
     setHeader(name: string, value: Uint8Array): void;
     addHeader(name: string, value: Uint8Array): void;
@@ -53,7 +53,7 @@ declare module "crawlbox:plugin/http@0.1.0" {
     fingerprint(): string;
     setDedupe(dedupe: Dedupe): void;
     setDedupeKey(key: string): void;
-    meta(key: string): string | undefined;
+    meta(key: string): string | null;
     allMeta(): string;
     setMeta(key: string, value: string): void;
     removeMeta(key: string): void;
@@ -74,7 +74,7 @@ declare module "crawlbox:plugin/http@0.1.0" {
     kind(): string;
     message(): string;
     request(): Request;
-    response(): Response | undefined;
+    response(): Response | null;
   }
 }
 
@@ -82,13 +82,13 @@ declare module "crawlbox:plugin/crawl@0.1.0" {
   import type { Request } from "crawlbox:plugin/http@0.1.0";
   export function schedule(request: Request): void;
   export function emit(item: string): void;
-  export function setting(name: string): string | undefined;
+  export function setting(name: string): string | null;
   export function proxies(): string[];
   export function inScope(url: string): boolean;
   export function count(name: string, amount: bigint): void;
   export function countMax(name: string, value: bigint): void;
   export function setStat(name: string, value: string): void;
-  export function stat(name: string): string | undefined;
+  export function stat(name: string): string | null;
   export function stats(): string;
   export function pauseHost(url: string, seconds: number): void;
   export function stop(reason: string): void;
@@ -103,9 +103,15 @@ declare module "crawlbox:plugin/links@0.1.0" {
 
 declare module "crawlbox:plugin/sitemaps@0.1.0" {
   import type { Response } from "crawlbox:plugin/http@0.1.0";
-  export type Entry = { url: string; lastmod?: string; changefreq?: string; priority?: string; alternates: string[] };
+  export type Entry = {
+    url: string;
+    lastmod: string | null;
+    changefreq: string | null;
+    priority: string | null;
+    alternates: string[];
+  };
   export type Sitemap = { isIndex: boolean; entries: Entry[] };
-  export function readSitemap(response: Response): Sitemap | undefined;
+  export function readSitemap(response: Response): Sitemap | null;
 }
 
 declare module "crawlbox:plugin/setup@0.1.0" {
@@ -118,13 +124,18 @@ declare module "crawlbox:plugin/setup@0.1.0" {
 }
 
 declare module "crawlbox:plugin/store@0.1.0" {
-  export function get(key: string): Uint8Array | undefined;
+  export function get(key: string): Uint8Array | null;
   export function set(key: string, value: Uint8Array): void;
   function remove(key: string): void;
   export { remove as delete };
-  export function keys(prefix: string, after: string | undefined, limit: number): string[];
+  export function keys(prefix: string, after: string | null, limit: number): string[];
 }
 
 declare module "crawlbox:plugin/system@0.1.0" {
   export function log(level: "debug" | "info" | "warning" | "error", message: string): void;
+  export function random(): bigint;
+}
+
+declare module "crawlbox:plugin/urls@0.1.0" {
+  export function split(url: string): { path: string };
 }

@@ -1,4 +1,5 @@
 import type * as http from "crawlbox:plugin/http@0.1.0";
+import { split } from "crawlbox:plugin/urls@0.1.0";
 
 import { Handle } from "./handles.ts";
 import { type Bytes, toBytes, toText } from "./values.ts";
@@ -13,11 +14,11 @@ export class Headers implements Iterable<[string, string]> {
 
   /** The first value. */
   get(name: string): string | null {
-    return toText(this.#handle.use().header(name)) ?? null;
+    return toText(this.#handle.use().header(name));
   }
 
   has(name: string): boolean {
-    return this.#handle.use().header(name) !== undefined;
+    return this.#handle.use().header(name) !== null;
   }
 
   /** Replaces all values of that name. */
@@ -49,6 +50,11 @@ export class Message<T extends http.Message> {
 
   get url(): string {
     return this.handle.use().url();
+  }
+
+  /** The URL's path. It is much faster than `new URL(url).pathname`. */
+  get path(): string {
+    return split(this.url).path;
   }
 
   get headers(): Headers {

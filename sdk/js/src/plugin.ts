@@ -3,7 +3,9 @@
 import { Activation } from "crawlbox:plugin/setup@0.1.0";
 
 import { configure } from "./config.ts";
+import { connectGlobals } from "./globals.ts";
 import { Handle } from "./handles.ts";
+import { settled } from "./results.ts";
 import type { Plugin } from "./roles.ts";
 import { toJson } from "./values.ts";
 
@@ -37,10 +39,11 @@ export function describe(): object {
   return { name, version: type.version ?? "0.1.0", isSpider: isSpider(), wantedGrants: type.wantedGrants ?? [] };
 }
 
-export async function open(config: string): Promise<Activation> {
+export function open(config: string): Activation {
+  connectGlobals();
   plugin ??= new type() as typeof plugin;
   configure(plugin, JSON.parse(config));
-  await plugin.open?.();
+  settled(plugin.open?.());
   const activation = new Handle(new Activation());
   if (type.stateless) activation.use().setStateless();
   if (isSpider()) addSpider(activation.use());

@@ -42,6 +42,12 @@ function post(request: Request, type: string, body: string): void {
   request.body = body;
 }
 
+function formBody(fields: Record<string, string>): string {
+  return Object.entries(fields)
+    .map((field) => field.map(encodeURIComponent).join("="))
+    .join("&");
+}
+
 type Setters = { [K in keyof RequestOptions]-?: (request: Request, value: NonNullable<RequestOptions[K]>) => void };
 
 const SETTERS: Setters = {
@@ -51,7 +57,7 @@ const SETTERS: Setters = {
   headers: (request, headers) => Object.entries(headers).forEach((header) => request.headers.set(...header)),
   body: (request, body) => (request.body = body),
   json: (request, value) => post(request, "application/json", toJson(value)),
-  form: (request, fields) => post(request, "application/x-www-form-urlencoded", `${new URLSearchParams(fields)}`),
+  form: (request, fields) => post(request, "application/x-www-form-urlencoded", formBody(fields)),
   cookies: (request, cookies) =>
     request.handle
       .use()
@@ -66,7 +72,7 @@ const SETTERS: Setters = {
 
 const META: ProxyHandler<{ request: Request }> = {
   get: ({ request }, key) => (typeof key === "string" ? fromJson(request.handle.use().meta(key)) : undefined),
-  has: ({ request }, key) => request.handle.use().meta(String(key)) !== undefined,
+  has: ({ request }, key) => request.handle.use().meta(String(key)) !== null,
   set({ request }, key, value) {
     request.handle.use().setMeta(String(key), toJson(value));
     return true;

@@ -100,7 +100,7 @@ export class Response extends Message<http.Response> {
   }
 
   /** The entries of a sitemap, or the sitemaps that a robots.txt names. */
-  sitemap(): Sitemap | undefined {
+  sitemap(): Sitemap | null {
     return readSitemap(this.handle.use());
   }
 
@@ -155,6 +155,6 @@ export class Failure {
     this.kind = failure.kind();
     this.message = failure.message();
     this.request = new Request(failure.request());
-    this.response = response && new Response(response);
+    this.response = response ? new Response(response) : undefined;
   }
 }

@@ -3,10 +3,10 @@ import type { Failure, Response } from "./response.ts";
 
 export type Item = Record<string, any>;
 
-type Maybe<T> = T | void | Promise<T | void>;
+type Maybe<T> = T | void;
 
 /** What a callback gives: items and requests, from a generator, in an array or alone. */
-export type Results = Maybe<Iterable<object | undefined> | AsyncIterable<object | undefined> | object>;
+export type Results = Maybe<Iterable<object | undefined> | object>;
 
 /** Nothing to go on, a response to use, or a request to send in place of the one in hand. */
 export type Verdict = Maybe<Request | Response>;
@@ -23,6 +23,7 @@ export class Discard extends Error {}
 /**
  * The methods that a plugin has decide its roles, and it may fill several. Its other public fields are its
  * config: their values are the defaults, and text from the command line is read as the default's type.
+ * No method may be async, since a plugin has nothing to wait for.
  */
 export class Plugin {
   /** Shown by `crawlbox plugins`. */
@@ -42,9 +43,9 @@ export class Plugin {
   declare settings?: Record<string, unknown>;
 
   /** Checks the config and gets ready. An error stops the start. */
-  open?(): Maybe<void>;
+  open?(): void;
   /** Called when the crawl ends or the plugin is replaced. */
-  close?(reason: string): Maybe<void>;
+  close?(reason: string): void;
 
   /** Gives the start requests, by default one for each of `startUrls`. A generator is read as there is room. */
   start?(): Results;
@@ -63,7 +64,7 @@ export class Plugin {
   /** May return those of a batch of start requests to keep. */
   processStartRequests?(requests: Request[]): Maybe<Iterable<Request>>;
   /** Throw {@link Discard} to keep the response from its callback. */
-  processSpiderInput?(response: Response): Maybe<void>;
+  processSpiderInput?(response: Response): void;
   /** May change `output` or return another. There is no response after a failed download. */
   processSpiderOutput?(output: Output, origin: Request, response?: Response): Maybe<Output>;
   /** Sees a rejected response or an error of the spider. True means handled. */

@@ -2,7 +2,7 @@ import { Document, type Form, type Syntax, type Value } from "crawlbox:plugin/do
 
 import { Handle } from "./handles.ts";
 
-const ROOT = Uint32Array.of(0);
+const ROOT = [0];
 
 type Query = { syntax: Syntax; text: string };
 type Scalar = string | number | boolean;
@@ -14,13 +14,13 @@ function toValue(val: Scalar): Value {
 /** The matches of a query on a tree in the host. An element's value is its text, with white space collapsed. */
 export class Selection implements Iterable<Selection> {
   readonly #document: Handle<Document>;
-  readonly #context: Uint32Array;
+  readonly #context: number[];
   // The query runs when a result is asked for, so that selecting and reading take one call.
   readonly #query?: Query;
   readonly #form: Form;
 
   /** @internal */
-  constructor(document: Handle<Document>, context: Uint32Array = ROOT, query?: Query, form: Form = "collapsed") {
+  constructor(document: Handle<Document>, context: number[] = ROOT, query?: Query, form: Form = "collapsed") {
     this.#document = document;
     this.#context = context;
     this.#query = query;
@@ -77,13 +77,13 @@ export class Selection implements Iterable<Selection> {
 
   /** The values of all matches. */
   all(): string[] {
-    return this.#values(undefined);
+    return this.#values(null);
   }
 
   /** An attribute of the first match. */
   attribute(name: string): string | null {
     const [node] = this.#nodes();
-    return node === undefined ? null : (this.#document.use().attribute(node, name) ?? null);
+    return node === undefined ? null : this.#document.use().attribute(node, name);
   }
 
   get length(): number {
@@ -92,7 +92,7 @@ export class Selection implements Iterable<Selection> {
 
   /** The matches one by one, for further queries. */
   *[Symbol.iterator](): Iterator<Selection> {
-    for (const node of this.#nodes()) yield new Selection(this.#document, Uint32Array.of(node), undefined, this.#form);
+    for (const node of this.#nodes()) yield new Selection(this.#document, [node], undefined, this.#form);
   }
 
   /** Keeps a forgotten `get()` from becoming `{}` in an item. */
@@ -100,15 +100,15 @@ export class Selection implements Iterable<Selection> {
     throw new TypeError("a selection is not a value; call get() or all() on it");
   }
 
-  #nodes(): Uint32Array {
+  #nodes(): number[] {
     const query = this.#query;
     return query ? this.#document.use().select(this.#context, query.syntax, query.text) : this.#context;
   }
 
-  #values(limit: number | undefined): string[] {
+  #values(limit: number | null): string[] {
     const document = this.#document.use();
     const query = this.#query;
-    if (!query) return document.strings(this.#context.subarray(0, limit), this.#form);
+    if (!query) return document.strings(this.#context.slice(0, limit ?? undefined), this.#form);
     return document.extract(this.#context, query.syntax, query.text, this.#form, limit);
   }
 }

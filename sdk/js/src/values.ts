@@ -1,17 +1,27 @@
 /** Conversions between what authors write and what the contract takes. */
 
-const encoder = new TextEncoder();
-const decoder = new TextDecoder();
-
 export type Bytes = string | Uint8Array;
 
-/** The bindings run in a realm of their own, so `instanceof` does not know their arrays. */
+/** One character in well-formed UTF-8 (RFC 3629, section 4), or else one stray byte. */
+const NOT_ASCII =
+  /[\xc2-\xdf][\x80-\xbf]|(?:\xe0[\xa0-\xbf]|\xed[\x80-\x9f]|[\xe1-\xec\xee\xef][\x80-\xbf]|(?:\xf0[\x90-\xbf]|[\xf1-\xf3][\x80-\xbf]|\xf4[\x80-\x8f])[\x80-\xbf])[\x80-\xbf]|[\x80-\xff]/g;
+const MOST_ARGUMENTS = 8192;
+
 export function toBytes(value: Bytes): Uint8Array {
-  return ArrayBuffer.isView(value) ? value : encoder.encode(value);
+  if (value instanceof Uint8Array) return value;
+  const binary = unescape(encodeURIComponent(String(value).toWellFormed()));
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  return bytes;
 }
 
-export function toText(bytes: Uint8Array | undefined): string | undefined {
-  return bytes && decoder.decode(bytes);
+export function toText(bytes: Uint8Array | null): string | null {
+  if (bytes === null) return null;
+  let binary = "";
+  for (let i = 0; i < bytes.length; i += MOST_ARGUMENTS) {
+    binary += Reflect.apply(String.fromCharCode, null, bytes.subarray(i, i + MOST_ARGUMENTS));
+  }
+  return binary.replace(NOT_ASCII, (found) => (found.length > 1 ? decodeURIComponent(escape(found)) : "\uFFFD"));
 }
 
 const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
@@ -35,6 +45,6 @@ export function parseItem(json: string): Record<string, unknown> {
   );
 }
 
-export function fromJson<T>(json: string | undefined): T | undefined {
-  return json === undefined ? undefined : JSON.parse(json);
+export function fromJson<T>(json: string | null): T | undefined {
+  return json === null ? undefined : JSON.parse(json);
 }

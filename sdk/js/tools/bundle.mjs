@@ -1,11 +1,12 @@
 // Joins a plugin, its packages and the SDK into one module: node bundle.mjs ENTRY NAME OUTPUT, in the project.
 import { writeFile } from "node:fs/promises";
-import { SourceMap } from "node:module";
+import { SourceMap, createRequire } from "node:module";
 import { relative, resolve } from "node:path";
 import { rolldown } from "rolldown";
 
 const [entry, name, output] = process.argv.slice(2);
 const sdk = resolve("sdk/js/src");
+const urls = createRequire(import.meta.url).resolve("whatwg-url");
 const MAIN = "\0main";
 
 /** For each line of the bundle, the author's "file:line", or 0. The engine knows nothing of source maps. */
@@ -15,11 +16,14 @@ function places(code, map) {
     const origin = origins.findEntry(line, text.length);
     if (origin.generatedLine !== line || !origin.originalSource) return 0;
     const file = resolve(origin.originalSource);
-    return file.startsWith(sdk) ? 0 : `${relative(".", file)}:${origin.originalLine + 1}`;
+    return file.startsWith(sdk) || file.startsWith(import.meta.dirname)
+      ? 0
+      : `${relative(".", file)}:${origin.originalLine + 1}`;
   });
 }
 
 const main = `
+  import ${JSON.stringify(resolve(sdk, "globals.ts"))};
   import plugin from ${JSON.stringify(resolve(entry))};
   import { register } from ${JSON.stringify(resolve(sdk, "plugin.ts"))};
   export * from ${JSON.stringify(resolve(sdk, "exports.ts"))};
@@ -30,6 +34,7 @@ try {
     input: MAIN,
     platform: "browser",
     external: /^crawlbox:plugin\//,
+    transform: { inject: { URL: [urls, "URL"], URLSearchParams: [urls, "URLSearchParams"] } },
     resolve: { alias: { crawlbox: resolve(sdk, "index.ts") } },
     plugins: [
       { name: "main", resolveId: (id) => (id === MAIN ? id : null), load: (id) => (id === MAIN ? main : null) },

@@ -3,8 +3,10 @@ import { Discard, type Failure, type Item, type Output, Plugin, Request, Respons
 
 export default class extends Plugin {
   limit = 1;
+  #decoded = new TextDecoder().decode(Uint8Array.of(0xff, ...new TextEncoder().encode("é€😀")));
 
   open() {
+    if (this.#decoded !== "\uFFFDé€😀") throw new Error(`misread ${this.#decoded}`);
     console.log(`opened with ${this.limit + 1}`);
   }
 
@@ -19,7 +21,7 @@ export default class extends Plugin {
     yield new Request(home);
   }
 
-  async *parse(page: Response) {
+  *parse(page: Response) {
     const rows = Array.from(page.css("li"), (row) => row.xpath("./b").get());
     yield { url: page.url, title: page.css("title").get(), rows, missing: page.css("h6").get() };
     const post = { method: "POST", body: "a=é", headers: { "X-Own": "1" }, meta: { tag: ["t"] } };
@@ -61,7 +63,7 @@ export default class extends Plugin {
 
   processRequest(request: Request) {
     if (request.url.endsWith("/made")) return new Response("made", { headers: { "content-type": "text/plain" } });
-    if (request.url.endsWith("/moved")) return request.derive("/target");
+    if (request.url.endsWith("/moved")) return request.derive(new URL("target", request.url));
     if (request.url.endsWith("/dropped")) throw new Discard("unwanted");
   }
 
