@@ -3,6 +3,8 @@
 mod chains;
 mod cli;
 mod follow;
+mod python_sdk;
 mod scheduling;
+mod scrapy;
 mod support;
 mod trust;

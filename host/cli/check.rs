@@ -6,6 +6,7 @@ use super::print;
 use super::setup_flags::SetupFlags;
 use crate::Result;
 use crate::model::printable;
+use crate::python::Purpose;
 
 #[derive(Args)]
 pub struct Flags {
@@ -18,7 +19,7 @@ pub struct Flags {
 
 pub async fn run(flags: Flags) -> Result<u8> {
     let mut crawl = flags.setup.into_crawl(vec![flags.target.clone()])?;
-    crawl.python.is_check = true;
+    crawl.python.purpose = Purpose::Check;
     crawl.prepare().await?;
     print(&format!("Found nothing that would stop {}.\n", printable(&flags.target))).map(|()| 0)
 }

@@ -9,11 +9,16 @@ mod runtime;
 mod wheels;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::json;
 
+use crate::download::Gate;
+use crate::engine::Context;
 use crate::error::Explain;
-use crate::sandbox::{Assets, Code};
+use crate::frontier::MemoryFrontier;
+use crate::middleware::Visit;
+use crate::sandbox::{self, Assets, Code, Compiled, PluginSpec};
 use crate::{Error, Result};
 pub use project::Project;
 
@@ -26,9 +31,22 @@ pub struct Options {
     /// Leave out a Scrapy project's pipeline, middleware or extension, by class or module
     #[arg(long, value_name = "NAME")]
     pub skip: Vec<String>,
-    /// Whether to look for problems in code that has not failed yet.
+    /// What the plugin is opened for.
     #[arg(skip)]
-    pub is_check: bool,
+    pub purpose: Purpose,
+}
+
+/// How far a plugin's `open` goes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    /// Until it is ready to crawl.
+    #[default]
+    Run,
+    /// As far, and it reads its source for problems in code that has not run yet.
+    Check,
+    /// It is only imported.
+    Import,
 }
 
 /// A Python plugin's source.
@@ -43,18 +61,13 @@ pub enum Program {
 }
 
 impl Program {
-    /// What a path holds. One that does not exist may be the name of a spider in the current project.
+    /// What a path holds.
     pub fn at(path: &Path) -> Result<Self> {
-        if path.is_dir() {
-            return Ok(Project::at(path)?
-                .map_or_else(|| Self::Folder(path.into()), |found| Self::Spider(found, None)));
+        if !path.is_dir() {
+            return Ok(Self::File(path.into()));
         }
-        let project =
-            if path.exists() || is_python_file(path) { None } else { Project::around(Path::new("."))? };
-        Ok(project.map_or_else(
-            || Self::File(path.into()),
-            |found| Self::Spider(found, Some(path.to_string_lossy().into())),
-        ))
+        Ok(Project::at(path)?
+            .map_or_else(|| Self::Folder(path.into()), |project| Self::Spider(project, None)))
     }
 
     /// What messages call it.
@@ -93,8 +106,9 @@ impl Program {
             }
         }
         wheels::add(&mut assets, &options.with)?;
-        let (skip, is_check) = (&options.skip, options.is_check);
-        let manifest = json!({"entry": entry, "spider": spider, "settings": settings, "skip": skip, "is_check": is_check});
+        let Options { skip, purpose, .. } = options;
+        let manifest =
+            json!({"entry": entry, "spider": spider, "settings": settings, "skip": skip, "purpose": purpose});
         assets.insert(".manifest".into(), manifest.to_string().into());
         let mut bytes = runtime::component()?;
         assets.append_to(&mut bytes).or_usage(|| self.path().display().to_string())?;
@@ -121,12 +135,25 @@ fn entry_of(assets: &Assets, folder: &Path) -> Result<String> {
 }
 
 /// Makes a stand-alone component of a plugin's folder, a Scrapy spider's file or a project with one spider.
-pub fn build(source: &Path, output: &Path) -> Result<()> {
-    build_with(source, output, &Options::default())
+pub fn build(source: &Path, output: &Path, options: &Options) -> Result<()> {
+    let program = Program::at(source)?;
+    import(&program.code(&Options { purpose: Purpose::Import, ..options.clone() })?)?;
+    let code = program.code(options)?;
+    std::fs::write(output, code.bytes).or_failed(|| format!("writing {}", output.display()))
 }
 
-/// [`build`], with dependencies added and parts of a project left out.
-pub fn build_with(source: &Path, output: &Path, options: &Options) -> Result<()> {
-    let code = Program::at(source)?.code(options)?;
-    std::fs::write(output, code.bytes).or_failed(|| format!("writing {}", output.display()))
+/// Opens a plugin in the sandbox, with no grants. It has a thread of its own, since the caller may be on tokio's.
+fn import(code: &Code) -> Result<()> {
+    let compiled = Compiled::new(code)?;
+    let context = Context::new(Default::default(), Arc::new(MemoryFrontier::default()), Gate::new(&[], &[])?);
+    let (config, grants) = Default::default();
+    let spec = PluginSpec { name: "build".into(), config, grants, is_spider: true, is_stock: false };
+    let open = move || {
+        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_time().build();
+        let mut visit = Visit::without_request();
+        runtime
+            .or_failed(|| "starting a thread".into())?
+            .block_on(sandbox::open(&compiled, spec, &context, &mut visit))
+    };
+    std::thread::spawn(open).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(drop)
 }

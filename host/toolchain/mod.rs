@@ -48,7 +48,7 @@ pub fn build(source: &Path, output: &Path, for_python: &python::Options) -> Resu
     let bytes = match language {
         Language::Rust => rust::build(&build),
         Language::Python => {
-            python::build_with(source, &build.output(), for_python).and_then(|()| tool::read(&build.output()))
+            python::build(source, &build.output(), for_python).and_then(|()| tool::read(&build.output()))
         }
         Language::Js => js::build(&build),
         Language::Go => go::build(&build),

@@ -2,9 +2,11 @@
 #![allow(dead_code, reason = "each test module uses its own share")]
 
 mod program;
+mod python_runtime;
 mod site;
 
 pub use program::*;
+pub use python_runtime::*;
 pub use site::*;
 
 use std::time::{Duration, Instant};

@@ -17,7 +17,7 @@ def answer(root: Selector, query: dict[str, Any]) -> list[str] | None:
                 results += context.css(query["text"])
             else:
                 results += context.xpath(query["text"], word="the", two=2, yes=True)
-    except Exception:  # noqa: BLE001 - cssselect and lxml share no base class
+    except Exception:  # cssselect and lxml share no base class
         return None
     return [result.get() for result in results]
 

@@ -18,7 +18,7 @@ from typing import Any, Self
 
 from wit_world.imports import assets
 
-STANDARD_LIBRARY = "/python/lib/python3.14"
+STANDARD_LIBRARY = "/python"
 # Where componentize-py mounts the SDK and the libraries that come with it.
 BUNDLED = ("/0", "/1")
 _LEFT_OUT = frozenset(

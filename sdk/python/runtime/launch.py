@@ -17,7 +17,7 @@ import crawlbox
 from crawlbox._glue.driver import Driver
 from crawlbox._glue.plugin import Opened, classes_in, open_plugin
 
-from . import files, logs
+from . import absences, files, logs
 
 
 class Program:
@@ -43,9 +43,10 @@ class Program:
         """Opens it. All that keeps it from running is told to `activation`."""
         opened = Opened(Driver(None))
         with self._loader.noting_problems():
-            if self._scrapy_spider:
+            is_wanted = self._loader.manifest.purpose != "import"
+            if is_wanted and self._scrapy_spider:
                 opened = self._loader.open(self._scrapy_spider, config, activation)
-            elif self._classes:
+            elif is_wanted and self._classes:
                 opened = open_plugin(self._classes, config, activation)
         for problem in self._loader.problems:
             activation.add_problem(problem.encode(errors="replace").decode())
@@ -63,6 +64,7 @@ def program() -> Program:
     random.seed()
     files.mount_assets()
     logs.connect()
+    absences.install()
     sys.argv = ["crawlbox"]
     sys.path[:] = ["/", files.STANDARD_LIBRARY, *files.BUNDLED, "/site-packages"]
     return Program(Manifest(**json.loads(manifest)))

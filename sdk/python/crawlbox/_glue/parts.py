@@ -94,7 +94,7 @@ class Part:
             return _PROCEED
         if not isinstance(result, BaseResponse):
             raise TypeError(f"{hook} must return None, a Response or a Request, not {type(result).__name__}")
-        if result.url and result.url != request.url:
+        if result.url and result.url.partition("#")[0] != request.url.partition("#")[0]:
             raise NotSupported(
                 f"{hook} gave a response for another URL; return request.replace(url=...) instead"
             )

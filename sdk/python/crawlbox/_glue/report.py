@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import traceback
 
 from componentize_py_types import Err
@@ -10,20 +9,12 @@ from componentize_py_types import Err
 from . import advice
 
 _MAX_FRAMES = 20
-_LIBRARIES = ("/python/lib/python3.14/", "/site-packages/", "/0/", "/1/", "/world/", "/bundled/", "<")
+_LIBRARIES = ("/python/", "/site-packages/", "/0/", "/1/", "/world/", "/bundled/", "<")
 
 
 def is_authors(filename: str) -> bool:
     """Whether a file is the plugin's own, and not a library's."""
     return not filename.startswith(_LIBRARIES)
-
-
-def author_place() -> str:
-    """The author's line that is running now, as ` (at FILE:LINE)`, or nothing."""
-    for frame, line in traceback.walk_stack(sys._getframe()):
-        if is_authors(frame.f_code.co_filename):
-            return f" (at {frame.f_code.co_filename.lstrip('/')}:{line})"
-    return ""
 
 
 def _advice(error: BaseException) -> str | None:

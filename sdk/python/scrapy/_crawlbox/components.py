@@ -17,14 +17,7 @@ _STOCK_PACKAGES = (
     "scrapy.extensions.",
     "scrapy.contrib.",
 )
-# The host's plugin for each of Scrapy's own classes, by the name of the class in lower case.
-_HOST_PLUGINS = {
-    f"{name}middleware": name
-    for name in """
-        ajaxcrawl cookies defaultheaders depth httpauth httperror metarefresh offsite redirect referer retry robotstxt
-        urllength useragent
-    """.split()  # noqa: SIM905
-}
+OFFSITE = "downloadermiddlewares.offsite.OffsiteMiddleware"
 _LAST = 1_000_000
 
 
@@ -41,11 +34,6 @@ class Listed(NamedTuple):
         """Whether it is one of Scrapy's own, whose work the host does."""
         return self.path.startswith(_STOCK_PACKAGES)
 
-    @property
-    def host_plugin(self) -> str | None:
-        """The name of the plugin that does its work."""
-        return _HOST_PLUGINS.get(self.path.rpartition(".")[2].lower())
-
 
 def path_of(target: Any) -> str:
     """The dotted path of a class that may be given by its path."""
@@ -59,6 +47,15 @@ def listed(settings: Settings) -> Iterator[Listed]:
             Listed(table, path_of(target), target, order) for target, order in settings.getdict(table).items()
         ]
         yield from sorted(entries, key=lambda entry: entry.order or 0)
+
+
+def turned_off(settings: Settings) -> set[str]:
+    """The paths below `scrapy` of its own components that the settings set to None."""
+    return {
+        entry.path.removeprefix("scrapy.")
+        for entry in listed(settings)
+        if entry.is_stock and entry.order is None
+    }
 
 
 def signal_middlewares(crawler: Crawler) -> Iterator[tuple[str, Any, int]]:

@@ -9,6 +9,9 @@ from urllib.parse import urlsplit
 from crawlbox import Request, crawl
 from crawlbox._glue import call
 
+from ..settings import Settings
+from .components import OFFSITE, turned_off
+
 
 def _domains(spider: Any) -> Any:
     return getattr(spider, "allowed_domains", None)
@@ -17,12 +20,15 @@ def _domains(spider: Any) -> Any:
 class Domains:
     """The host keeps the crawl to the domains that the spider had when it was opened."""
 
-    def __init__(self, spider: Any) -> None:
+    def __init__(self, spider: Any, settings: Settings) -> None:
         self._spider = spider
+        self._is_on = OFFSITE not in turned_off(settings)
         self._opened_with = copy.copy(_domains(spider))
 
     def for_host(self) -> list[str]:
         """The entries that a host name can match."""
+        if not self._is_on:
+            return []
         entries = [str(entry) for entry in self._opened_with or () if entry is not None]
         names = [
             entry for entry in entries if len(entry) > 1 and not set(entry) & set("/:* ") and entry[0] != "."
@@ -35,7 +41,7 @@ class Domains:
 
     def have_changed(self) -> bool:
         """Whether the host's list is out of date."""
-        return bool(_domains(self._spider) != self._opened_with)
+        return self._is_on and bool(_domains(self._spider) != self._opened_with)
 
     def admit(self, request: Request) -> bool:
         """Judges a request by the present list, and tells the host not to."""

@@ -25,6 +25,7 @@ from ..exceptions import CloseSpider, DontCloseSpider, DropItem, IgnoreRequest
 from ..http import HtmlResponse, JsonResponse, Response, XmlResponse
 from ..spiders import CrawlSpider, Spider
 from .domains import Domains
+from .export import chosen
 from .failure import Failure, exception_of
 from .spider_chain import SpiderChain
 from .state import State
@@ -37,7 +38,7 @@ class ScrapyDriver(Driver):
 
     def __init__(self, crawler: Crawler, middlewares: list[Any], pipelines: list[Any]) -> None:
         super().__init__(spider := crawler.spider)
-        self.domains = Domains(spider)
+        self.domains = Domains(spider, crawler.settings)
         self.request_meta: dict[str, Any] = {}
         """What every request gets, unless it has the key."""
         self._crawler = crawler
@@ -49,6 +50,8 @@ class ScrapyDriver(Driver):
             hook for pipeline in pipelines if (hook := method_of(pipeline, "process_item", spider, 1))
         ]
         self._sticky_keys = crawler.settings.getlist("STICKY_META_KEYS")
+        fields = crawler.settings.getdictorlist("FEED_EXPORT_FIELDS")
+        self._fields = fields if isinstance(fields, dict) else {name: name for name in fields}
         self._state = State(spider)
 
     def open(self) -> None:
@@ -58,7 +61,7 @@ class ScrapyDriver(Driver):
                 awaited(hook())
         self._send(signals.spider_opened)
         self._send(signals.engine_started)
-        self.domains = Domains(self.spider)
+        self.domains = Domains(self.spider, self._crawler.settings)
         if isinstance(self.spider, CrawlSpider):
             is_watched = self._chain or signals.request_scheduled in self._handlers
             self.spider._may_follow_in_host = (
@@ -180,9 +183,10 @@ class ScrapyDriver(Driver):
             return
         if item is None:
             raise TypeError("a pipeline's process_item must return the item or raise DropItem")
-        super().emit(item, response)
+        # As in Scrapy, what a handler does to the item reaches the feed.
         if signals.item_scraped in self._handlers:
             self._send(signals.item_scraped, item=item, response=response)
+        super().emit(chosen(item, self._fields) if self._fields else item, response)
 
     def on_idle(self) -> bool:
         answers = [answer for _, answer in self._send(signals.spider_idle)]

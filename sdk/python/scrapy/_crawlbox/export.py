@@ -21,6 +21,14 @@ def _serialized(values: Mapping[str, Any], fields: Mapping[str, Mapping[str, Any
     }
 
 
+def chosen(item: Any, names: Mapping[str, str]) -> Any:
+    """Those of an item's fields that FEED_EXPORT_FIELDS lists, in its order and under its names."""
+    fields = item if isinstance(item, dict) else exported(item)
+    return (
+        item if fields is None else {shown: fields[name] for name, shown in names.items() if name in fields}
+    )
+
+
 def exported(value: object) -> Any:
     """An item's fields in the order of their declaration and after their serializers. None for what is no item."""
     if isinstance(value, Item):

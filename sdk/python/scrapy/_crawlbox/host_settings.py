@@ -14,9 +14,11 @@ from wit_world.imports.setup import Activation
 from crawlbox import crawl
 from crawlbox._glue.items import to_json
 
-from ..settings import BaseSettings, Settings
+from ..settings import SETTINGS_PRIORITIES, BaseSettings, Settings
 from ..settings.default_settings import ALL, DECISIVE, PACE, PARTS
+from .components import turned_off
 
+_OPERATORS = SETTINGS_PRIORITIES["cmdline"]
 _ATTRIBUTES = {
     "download_delay": "DOWNLOAD_DELAY",
     "download_maxsize": "DOWNLOAD_MAXSIZE",
@@ -25,8 +27,23 @@ _ATTRIBUTES = {
     "http_auth_domain": "HTTPAUTH_DOMAIN",
     "http_pass": "HTTPAUTH_PASS",
     "http_user": "HTTPAUTH_USER",
-    "max_concurrent_requests": "CONCURRENT_REQUESTS_PER_DOMAIN",
     "user_agent": "USER_AGENT",
+    "max_concurrent_requests": "CONCURRENT_REQUESTS_PER_DOMAIN",
+}
+# What turns off the host's counterpart of each stock middleware.
+_WHEN_OFF: dict[str, tuple[str, Any]] = {
+    "downloadermiddlewares.cookies.CookiesMiddleware": ("COOKIES_ENABLED", False),
+    "downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": ("DEFAULT_REQUEST_HEADERS", {}),
+    "downloadermiddlewares.httpauth.HttpAuthMiddleware": ("HTTPAUTH_USER", None),
+    "downloadermiddlewares.redirect.MetaRefreshMiddleware": ("METAREFRESH_ENABLED", False),
+    "downloadermiddlewares.redirect.RedirectMiddleware": ("REDIRECT_ENABLED", False),
+    "downloadermiddlewares.retry.RetryMiddleware": ("RETRY_ENABLED", False),
+    "downloadermiddlewares.robotstxt.RobotsTxtMiddleware": ("ROBOTSTXT_OBEY", False),
+    "downloadermiddlewares.useragent.UserAgentMiddleware": ("USER_AGENT", ""),
+    "spidermiddlewares.depth.DepthMiddleware": ("DEPTH_LIMIT", 0),
+    "spidermiddlewares.httperror.HttpErrorMiddleware": ("HTTPERROR_ALLOW_ALL", True),
+    "spidermiddlewares.referer.RefererMiddleware": ("REFERER_ENABLED", False),
+    "spidermiddlewares.urllength.UrlLengthMiddleware": ("URLLENGTH_LIMIT", 0),
 }
 # By the start of the name: settings that cannot change the items, with what does their work here.
 _WITHOUT_EFFECT = {
@@ -95,6 +112,9 @@ def _wanted(settings: Settings, spider: Any) -> dict[str, Any]:
         and getattr(spider, "start_urls", None)
     ):
         wanted["HTTPAUTH_DOMAIN"] = urlsplit(spider.start_urls[0]).hostname
+    if settings["REFERRER_POLICY"] in ("scrapy-default", DECISIVE["REFERRER_POLICY"]):
+        wanted["REFERRER_POLICY"] = "no-referrer-when-downgrade"
+    wanted.update(_WHEN_OFF[path] for path in turned_off(settings) if path in _WHEN_OFF)
     operators = set(host.operator_settings())
     return {name: value for name, value in wanted.items() if value is not None and name not in operators}
 
@@ -119,11 +139,12 @@ def hand_over(
                 name,
                 f"the setting {name} is not supported; {_PART_ADVICE.get(name, 'that part is native here, so remove it')}",
             )
-    operators = {
-        name for name in host.operator_settings() if name.startswith(("LOG_LEVEL", "HTTPCACHE_", "JOBDIR"))
-    }
     for name in settings:
-        if _is_given(settings, name) and name not in operators and _plain(settings[name]) != ALL.get(name):
+        if (
+            _is_given(settings, name)
+            and settings.getpriority(name) != _OPERATORS
+            and _plain(settings[name]) != ALL.get(name)
+        ):
             for starts, advice in _WITHOUT_EFFECT.items():
                 if str(name).startswith(starts):
                     ignored.setdefault(advice, []).append(name)

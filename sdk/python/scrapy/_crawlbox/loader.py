@@ -13,7 +13,6 @@ from importlib.util import module_from_spec, spec_from_file_location
 from types import ModuleType
 from typing import Any
 
-from componentize_py_types import Err
 from wit_world.imports.setup import Activation, Role
 
 from crawlbox._glue import items
@@ -50,8 +49,8 @@ class Manifest:
     settings: str | None
     """The project's settings module."""
     skip: list[str]
-    is_check: bool
-    """Whether to look for problems even where nothing fails yet."""
+    purpose: str
+    """`run`; `check`, which also reads the source for what has not failed yet; or `import`, which does no more."""
 
 
 class Loader:
@@ -62,6 +61,7 @@ class Loader:
         self.problems: list[str] = []
         self._settings = Settings()
         self._files: list[str] = []
+        self._stubbed: set[str] = set()
         self._unused_skips = set(manifest.skip)
 
     def _note(self, problem: str) -> None:
@@ -78,7 +78,7 @@ class Loader:
             place = re.search(r"\(at [^)]*\)", text)
             # What follows from a problem that is already known is no news.
             is_known = place and any(place[0] in problem for problem in self.problems)
-            if not is_known and not (self.problems and " is missing; " in text):
+            if not is_known and not (self.problems and any(f" {name}." in text for name in self._stubbed)):
                 self._note(text + cure)
 
     def _import(
@@ -86,7 +86,7 @@ class Loader:
     ) -> ModuleType:
         """Imports a module. If it cannot be imported, all the reasons are noted, and it is loaded around them."""
         self._files += filter(None, [path])
-        if not self.manifest.is_check:
+        if self.manifest.purpose != "check":
             try:
                 return _imported(name, path)
             except ImportError:
@@ -98,9 +98,11 @@ class Loader:
         )
         findings = list(findings)
         for finding in findings:
-            if finding.is_needed and (self.manifest.is_check or finding.missing_module):
+            if finding.is_needed and (self.manifest.purpose == "check" or finding.missing_module):
                 self._note(finding.text + cure)
-        with stubbed(dict.fromkeys(filter(None, (finding.missing_module for finding in findings)))):
+        absent = {finding.missing_module for finding in findings if finding.missing_module}
+        self._stubbed |= absent
+        with stubbed(sorted(absent)):
             return _imported(name, path)
 
     def find(self) -> tuple[ModuleType, type[Spider] | None]:
@@ -158,7 +160,7 @@ class Loader:
         Owner.adopt(spider, Request)
         for name, problem in host_settings.hand_over(settings, spider, activation, self._is_skipped):
             self._note(problem + self._place_of(name))
-        built = self._components(crawler, activation)
+        built = self._components(crawler)
         middlewares, pipelines = (
             [component for component, _ in built[table]] for table in ("SPIDER_MIDDLEWARES", "ITEM_PIPELINES")
         )
@@ -205,15 +207,9 @@ class Loader:
         if isinstance(spider, CrawlSpider) and not settings.getbool("CRAWLSPIDER_FOLLOW_LINKS"):
             spider._rules = []
 
-    def _components(self, crawler: Crawler, activation: Activation) -> dict[str, list[tuple[Any, Any]]]:
+    def _components(self, crawler: Crawler) -> dict[str, list[tuple[Any, Any]]]:
         entries = [entry for entry in components.listed(self._settings) if not self._is_skipped(entry.path)]
         own = [entry for entry in entries if entry.order is not None and not entry.is_stock]
-        for entry in entries:
-            if entry.is_stock and entry.order is None and entry.host_plugin:
-                try:
-                    activation.set_setting(f"plugins.{entry.host_plugin}.enabled", "false")
-                except Err as error:
-                    self._note(f"{entry.path} cannot be turned off: {error.value}")
         built: dict[str, list[tuple[Any, Any]]] = {table: [] for table in components.TABLES}
         for entry in own:
             module, _, name = entry.path.rpartition(".")
@@ -232,7 +228,7 @@ class Loader:
                         (build_from_crawler(load_object(entry.target), crawler), entry.order)
                     )
                 except NotConfigured as reason:
-                    logging.getLogger().info("%s is off: %s", name, reason)
+                    logging.getLogger().info("%s is not configured, and left out. %s", name, reason)
         return built
 
 

@@ -69,7 +69,7 @@ def only_name(packages: list[str]) -> str:
     names = _names(packages)
     if len(names) != 1:
         raise LookupError(
-            f"the project has {len(names)} spiders; give the name or the file of one: {', '.join(names[:10])}"
+            f"the project has {len(names)} spiders; name the file of one: {', '.join(names[:10])}"
         )
     return names[0]
 

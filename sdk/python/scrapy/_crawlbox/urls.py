@@ -13,6 +13,7 @@ _PATH = rf"(?:{_SEGMENT}/?)*+(?:\?[\w!$&()*+,=@~.:%/;?-]++)?(?:#[\w!$&()*+,=@~.:
 _ORIGIN = r"https?://(?:(?:[a-z0-9-]++\.)*[a-z][a-z0-9-]*+|127\.0\.0\.1)(?::[1-9]\d{1,3}|:[1-5]\d{4})?"
 _is_plain_url = re.compile(rf"{_ORIGIN}/{_PATH}", re.ASCII).fullmatch
 _is_plain_path = re.compile(rf"(?![^/]*:)(?=[^?#])/?{_PATH}", re.ASCII).fullmatch
+_EMPTY_PARTS = re.compile(r"^([^?#]*+(?:\?[^#]++)?)\??(#.+)?#?$", re.DOTALL)
 _origin_and_folder = re.compile(r"(https?://[^/]+)[^?#]*/").match
 
 
@@ -35,10 +36,10 @@ def _prefixes(base: str) -> tuple[str, str] | None:
 
 
 def join(base: str, href: str) -> str:
-    """`urllib.parse.urljoin`."""
+    """`urllib.parse.urljoin`, but like Python before 3.14 it drops an empty query or fragment."""
     if type(href) is str and (prefixes := _prefixes(base)):
         if _is_plain_path(href):
             return prefixes[href[0] != "/"] + href
         if _is_plain_url(href):
             return href
-    return urljoin(base, href)
+    return urljoin(base, _EMPTY_PARTS.sub(r"\1\2", href) if isinstance(href, str) else href)

@@ -123,34 +123,34 @@ class CrawlSpider(Spider):
                     result = list(each(result))
                 yield from each(self.process_results(response, result or ()))
         except Exception:
-            yield from self._follow(response) if follow else ()
+            yield from self.__follow(response) if follow else ()
             raise
         if follow:
-            yield from self._follow(response)
+            yield from self.__follow(response)
 
     _parse_response = parse_with_rules
 
-    def _rules_for(self, response: Any) -> Iterator[tuple[int, Rule]]:
+    def __rules_for(self, response: Any) -> Iterator[tuple[int, Rule]]:
         for number, rule in enumerate(self._rules if isinstance(response, HtmlResponse) else ()):
             if rule.from_rules is None or response.meta.get("rule_name") in rule.from_rules:
                 yield number, rule
 
     @cached_property
-    def _has_stock_link_methods(self) -> bool:
+    def __has_stock_link_methods(self) -> bool:
         return all(getattr(type(self), name) is getattr(CrawlSpider, name) for name in _LINK_METHODS)
 
-    def _follow(self, response: Any) -> Iterable[Any]:
-        is_plain = self._may_follow_in_host and self._has_stock_link_methods and response._handle
+    def __follow(self, response: Any) -> Iterable[Any]:
+        is_plain = self._may_follow_in_host and self.__has_stock_link_methods and response._handle
         if not is_plain or not all(rule._host_filter for rule in self._rules):
             return each(self._requests_to_follow(response))
         return [
             Following(response, rule._host_filter or "", self._build_request(number, Link(response.url)))
-            for number, rule in self._rules_for(response)
+            for number, rule in self.__rules_for(response)
         ]
 
     def _requests_to_follow(self, response: Any) -> Iterator[Any]:
         taken: set[Link] = set()
-        for number, rule in self._rules_for(response):
+        for number, rule in self.__rules_for(response):
             links = [link for link in rule.link_extractor.extract_links(response) if link not in taken]
             for link in rule.process_links(links):
                 taken.add(link)

@@ -34,6 +34,11 @@ class Response(BaseResponse):
     ) -> None:
         super().__init__(*args, **options)
 
+    @cached_property
+    def url(self) -> str:
+        """The URL of its request, without the fragment."""
+        return self._live().url().partition("#")[0]
+
     def urljoin(self, url: str) -> str:
         """Resolves a link."""
         return join(self.url, url)

@@ -1,0 +1,7 @@
+import scrapy
+
+
+class Book(scrapy.Item):
+    title = scrapy.Field()
+    price = scrapy.Field()
+    label = scrapy.Field()
