@@ -81,9 +81,14 @@ impl Chains {
     }
 
     async fn process_request(&self, visit: &mut Visit) -> ControlFlow<Fetched> {
-        for stage in self.downloader_stages(Hooks::PROCESS_REQUEST, visit.is_hosts) {
+        for stage in self.downloader_stages(Hooks::empty(), visit.is_hosts) {
+            for (name, value) in &stage.trigger.default_headers {
+                if let Ok(entry) = visit.request.headers.try_entry(name) {
+                    let _ = entry.or_try_insert_with(|| value.clone());
+                }
+            }
             let has_one = |keys: &Vec<String>| keys.iter().any(|key| visit.request.meta.json(key).is_some());
-            if stage.trigger.meta_keys.as_ref().is_none_or(has_one) {
+            if stage.uses(Hooks::PROCESS_REQUEST) && stage.trigger.meta_keys.as_ref().is_none_or(has_one) {
                 stage.handler.process_request(visit).await.into_flow()?;
             }
         }

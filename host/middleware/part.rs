@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use http::{HeaderName, HeaderValue};
 
 use super::{DownloaderMiddleware, Pipeline, SpiderMiddleware, Visit};
 use crate::config::Grants;
@@ -59,6 +60,8 @@ pub struct Trigger {
     pub statuses: Option<Vec<u16>>,
     /// The meta keys of which a request must have one for `process_request`. `None` is every request.
     pub meta_keys: Option<Vec<String>>,
+    /// The headers that requests get at its place if they lack them, with no call.
+    pub default_headers: Vec<(HeaderName, HeaderValue)>,
     /// Whether it wants only responses that ask for a refresh.
     pub only_refreshes: bool,
     /// Whether it wants only the requests of an output, and only when there are some.

@@ -23,7 +23,7 @@ impl Plugin for DefaultHeaders {
                 bail!("DEFAULT_REQUEST_HEADERS: {name:?} or its value cannot stand in an HTTP header");
             }
             let name = name.to_ascii_lowercase();
-            let is_credential = matches!(name.as_str(), "authorization" | "cookie");
+            let is_credential = matches!(name.as_str(), "authorization" | "proxy-authorization" | "cookie");
             if is_credential { &mut self.credentials } else { &mut self.plain }.push((name, value.clone()));
         }
         Ok(())
@@ -32,13 +32,13 @@ impl Plugin for DefaultHeaders {
 
 impl DownloaderMiddleware for DefaultHeaders {
     fn part(&self) -> Part {
-        Part::at(400).hooks(Hooks::PROCESS_REQUEST).when(!self.headers.is_empty())
+        let part = Part::at(400).hooks(Hooks::PROCESS_REQUEST).when(!self.credentials.is_empty());
+        self.plain.iter().fold(part, |part, (name, value)| part.default_header(name, value))
     }
 
     fn process_request(&mut self, request: &Request) -> Result<Verdict> {
-        let is_trusted = || !request.was_redirected_across_origins() && crawl::in_scope(&request.url());
-        for (name, value) in self.plain.iter().chain(self.credentials.iter().filter(|_| is_trusted())) {
-            request.set_default_header(name, value)?;
+        if !request.was_redirected_across_origins() && crawl::in_scope(&request.url()) {
+            self.credentials.iter().try_for_each(|(name, value)| request.set_default_header(name, value))?;
         }
         Ok(Verdict::Proceed)
     }

@@ -24,12 +24,10 @@ impl Plugin for UserAgent {
 
 impl DownloaderMiddleware for UserAgent {
     fn part(&self) -> Part {
-        Part::at(500).hooks(Hooks::PROCESS_REQUEST).when(!self.value.is_empty())
-    }
-
-    fn process_request(&mut self, request: &Request) -> Result<Verdict> {
-        request.set_default_header("user-agent", &self.value)?;
-        Ok(Verdict::Proceed)
+        Part::at(500)
+            .hooks(Hooks::empty())
+            .default_header("user-agent", &self.value)
+            .when(!self.value.is_empty())
     }
 }
 

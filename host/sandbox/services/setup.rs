@@ -7,14 +7,15 @@ use super::super::bindings::setup::{self, Role};
 use super::super::handles::Object;
 use super::super::log::clipped;
 use super::super::state::{Answer, State};
-use super::or_tell_guest;
+use super::{headers, or_tell_guest};
 use crate::config::SpiderSetting;
 use crate::middleware::{Hooks, Trigger};
-use crate::model::{Name, printable, shortened};
+use crate::model::{Credential, Name, printable, shortened};
 
 type Handle = Resource<setup::Activation>;
 
 const MAX_PARTS: usize = 256;
+const MAX_DEFAULT_HEADERS: usize = 64;
 const MAX_PROBLEMS: usize = 200;
 
 /// A part as its plugin declared it.
@@ -101,6 +102,19 @@ impl setup::HostActivation for State {
             "a part may wait for 64 short meta keys"
         );
         self.trigger(part).map(|trigger| trigger.meta_keys = Some(keys))
+    }
+
+    fn default_header(&mut self, _: Handle, part: u32, name: String, value: Vec<u8>) -> Answer<()> {
+        self.hold(name.len() + value.len())?;
+        let (name, value) = or_tell_guest!(headers::parse(&name, value));
+        let defaults = &mut self.trigger(part)?.default_headers;
+        if Credential::of_header(&name).is_some() || defaults.len() == MAX_DEFAULT_HEADERS {
+            return Ok(Err(format!(
+                "{name} holds credentials, or is one of over {MAX_DEFAULT_HEADERS} default headers"
+            )));
+        }
+        defaults.push((name, value));
+        Ok(Ok(()))
     }
 
     fn only_refreshes(&mut self, _: Handle, part: u32) -> Result<()> {

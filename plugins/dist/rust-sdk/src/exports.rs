@@ -120,17 +120,23 @@ fn open(config: &str) -> Result<Activation> {
     }
     if let Some(spider) = plugin.spider() {
         spider.setup(Setup(&activation))?;
-        add_part(&activation, Role::Spider, Some(Part::at(0)));
+        add_part(&activation, Role::Spider, Some(Part::at(0)))?;
     }
-    add_part(&activation, Role::DownloaderMiddleware, plugin.downloader_middleware().map(|role| role.part()));
-    add_part(&activation, Role::SpiderMiddleware, plugin.spider_middleware().map(|role| role.part()));
-    add_part(&activation, Role::Pipeline, plugin.pipeline().map(|role| role.part()));
+    add_part(
+        &activation,
+        Role::DownloaderMiddleware,
+        plugin.downloader_middleware().map(|role| role.part()),
+    )?;
+    add_part(&activation, Role::SpiderMiddleware, plugin.spider_middleware().map(|role| role.part()))?;
+    add_part(&activation, Role::Pipeline, plugin.pipeline().map(|role| role.part()))?;
     PLUGIN.set(Some(plugin));
     Ok(activation)
 }
 
-fn add_part(activation: &Activation, role: Role, part: Option<Part>) {
-    let Some(part) = part.filter(|part| !part.hooks.is_empty()) else { return };
+fn add_part(activation: &Activation, role: Role, part: Option<Part>) -> Result {
+    let Some(part) = part.filter(|part| !part.hooks.is_empty() || !part.default_headers.is_empty()) else {
+        return Ok(());
+    };
     let id = activation.add_part("", role, part.order, part.hooks);
     if let Some(statuses) = part.statuses {
         activation.only_statuses(id, &statuses);
@@ -144,6 +150,10 @@ fn add_part(activation: &Activation, role: Role, part: Option<Part>) {
     if part.only_requests {
         activation.only_requests(id);
     }
+    for (name, value) in &part.default_headers {
+        activation.default_header(id, name, value.as_bytes())?;
+    }
+    Ok(())
 }
 
 impl lifecycle::Guest for Exports {

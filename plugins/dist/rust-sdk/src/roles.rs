@@ -32,6 +32,7 @@ pub struct Part {
     pub(crate) hooks: Hooks,
     pub(crate) statuses: Option<Vec<u16>>,
     pub(crate) meta_keys: Option<Vec<String>>,
+    pub(crate) default_headers: Vec<(String, String)>,
     pub(crate) only_refreshes: bool,
     pub(crate) only_requests: bool,
 }
@@ -50,6 +51,7 @@ impl Part {
             order,
             hooks: Hooks::all(),
             statuses: None,
+            default_headers: Vec::new(),
             meta_keys: None,
             only_refreshes: false,
             only_requests: false,
@@ -63,7 +65,7 @@ impl Part {
 
     /// Leaves the part out unless this holds.
     pub fn when(self, is_active: bool) -> Self {
-        if is_active { self } else { self.hooks(Hooks::empty()) }
+        if is_active { self } else { Self::at(self.order).hooks(Hooks::empty()) }
     }
 
     /// Sees only responses with these statuses.
@@ -74,6 +76,12 @@ impl Part {
     /// Has `process_request` called only for requests with one of these meta keys.
     pub fn only_with_meta(self, keys: &[&str]) -> Self {
         Self { meta_keys: Some(keys.iter().map(|key| key.to_string()).collect()), ..self }
+    }
+
+    /// Gives a header to each request that lacks it. This needs no hook, and so costs no call.
+    pub fn default_header(mut self, name: &str, value: &str) -> Self {
+        self.default_headers.push((name.into(), value.into()));
+        self
     }
 
     /// Sees only responses that ask for a refresh.
