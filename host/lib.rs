@@ -17,6 +17,7 @@
 //!
 //! The library logs through `tracing`, and writes nothing to stderr itself.
 
+mod archive;
 pub mod cache;
 pub mod cli;
 pub mod config;
@@ -26,6 +27,7 @@ pub mod download;
 pub mod engine;
 mod error;
 pub mod feed;
+mod files;
 pub mod frontier;
 pub mod job;
 pub mod links;

@@ -6,18 +6,21 @@ mod crawl;
 mod demo;
 mod job;
 mod log;
+mod manual;
 mod new;
 mod page;
 mod parse;
 mod plugins;
 mod progress;
+mod secrets;
 mod select;
 mod setup_flags;
 mod summary;
+mod watch;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::Explain;
 use crate::model::printable_lines;
@@ -51,6 +54,10 @@ enum Command {
     Select(select::Flags),
     /// Run one callback of a spider on one page, and show its items and requests
     Parse(parse::Flags),
+    /// Print the completion script for a shell
+    Completions(manual::CompletionFlags),
+    /// Print the man page
+    Man,
 }
 
 impl Command {
@@ -65,6 +72,8 @@ impl Command {
             Self::Build(flags) => build::run(flags),
             Self::Select(flags) => select::run(flags).await,
             Self::Parse(flags) => parse::run(flags).await,
+            Self::Completions(flags) => manual::completions(flags, Cli::command()),
+            Self::Man => manual::man(Cli::command()),
         }
     }
 }

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::log;
+use super::{log, secrets};
+use crate::config::table::output;
 use crate::{Crawl, Error, Result};
 
 const DEFAULT_PLUGINS: &str = "plugins";
@@ -18,6 +19,9 @@ pub struct SetupFlags {
     /// Change a setting, by dotted name (scheduler.order=dfs) or by Scrapy's (DEPTH_LIMIT=8)
     #[arg(short = 's', long = "set", value_name = "NAME=VALUE", value_parser = pair)]
     settings: Vec<(String, String)>,
+    /// Take an argument or a setting from the environment variable NAME, and mask its value
+    #[arg(long = "secret", value_name = "NAME")]
+    secrets: Vec<String>,
     /// Read settings from this TOML file
     #[arg(short, long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -30,6 +34,12 @@ pub struct SetupFlags {
     /// Lift a rule for the spider: credentials, proxy, robots, limits or files=DIR
     #[arg(long = "grant", value_name = "NAME")]
     grants: Vec<String>,
+    /// Log only warnings and errors, and show no progress
+    #[arg(short, long)]
+    quiet: bool,
+    /// Write the log as text, or as one JSON object to a line
+    #[arg(long, value_name = "FORMAT", value_parser = ["text", "json"])]
+    log_format: Option<String>,
     #[command(flatten)]
     python: crate::python::Options,
 }
@@ -52,6 +62,13 @@ impl SetupFlags {
         }
         for (name, value) in &self.settings {
             crawl.settings.set_written(name, value)?;
+        }
+        self.secrets.iter().try_for_each(|name| secrets::apply(name, &mut crawl))?;
+        if self.quiet {
+            crawl.settings.set(output::LOG_LEVEL.0.name, "warning")?;
+        }
+        if let Some(format) = self.log_format {
+            crawl.settings.set(output::LOG_FORMAT.0.name, format)?;
         }
         log::start(&crawl.settings);
         if self.config.is_none() && Path::new(USUAL_CONFIG).exists() {

@@ -4,6 +4,7 @@ mod alone;
 mod discovery;
 mod loading;
 mod reload;
+mod start_list;
 mod stock;
 mod target;
 
@@ -17,9 +18,10 @@ use crate::download::{Downloader, Gate};
 use crate::engine::{Context, Engine, Summary};
 use crate::feed::Feed;
 use crate::job::{Identity, open_frontier};
-use crate::middleware::{Chains, Visit};
+use crate::middleware::{Chains, Loaded, Visit};
 use crate::{Error, Result};
 pub use discovery::{Source, discover, name_of};
+pub use start_list::StartList;
 pub use stock::FOLLOW;
 pub use target::Target;
 
@@ -28,6 +30,8 @@ pub use target::Target;
 pub struct Crawl {
     /// URLs, and at most one spider: its name or its file. With no spider, the stock `follow` crawls the URLs.
     pub targets: Vec<String>,
+    /// More URL targets, which are read as the crawl goes.
+    pub start_list: Option<StartList>,
     /// What the spider's `open` gets.
     pub arguments: Map<String, Value>,
     /// The operator's settings.
@@ -38,6 +42,8 @@ pub struct Crawl {
     pub plugins_may_be_missing: bool,
     /// Hosts that the crawl may reach besides those of the URLs, as `HOST`, `HOST:PORT` or `*.DOMAIN`.
     pub allow_hosts: Vec<String>,
+    /// Whether requests may also go to public hosts outside the scope, as a check of links needs.
+    pub reaches_any_public_host: bool,
     /// The rules that are lifted for the spider.
     pub grants: Grants,
     /// What a Python spider gets, and what of its project is left out.
@@ -70,8 +76,12 @@ impl Crawl {
         let watcher = reload::Watcher::new(self.plugins.as_deref(), &self.settings);
         let folder = self.plugins.as_deref().filter(|folder| !self.plugins_may_be_missing || folder.is_dir());
         let mut sources = discover(folder, &self.settings)?;
-        let target = Target::resolve(&self, &mut sources).await?;
+        let mut target = Target::resolve(&self, &mut sources).await?;
+        let start_list = self.start_list.clone().map(|list| list.joining(&mut target));
         let gate = Gate::new(&target.urls, &self.allow_hosts)?;
+        if self.reaches_any_public_host {
+            gate.reach_any_public_host();
+        }
         let compiling = loading::compile_all(&target.spider, &sources, &self.settings);
         let identity = Identity {
             spider: target.spider.0.to_string(),
@@ -84,14 +94,20 @@ impl Crawl {
         let mut compiled = compiling.await?;
         let mut opening = Visit::without_request();
         let spider = loading::open_spider(&self, &target, &mut compiled, &context, &mut opening).await?;
-        if let Some(name) = self.settings.custom_names().next().filter(|_| !spider.accepts_custom_settings) {
+        let is_unread = |name: &&str| !spider.accepts_custom_settings && !self.arguments.contains_key(*name);
+        if let Some(name) = self.settings.custom_names().find(is_unread) {
             return Err(Error::Usage(format!("unknown setting {name}{}", Definition::suggest(name))));
         }
         let mut plugins = loading::open_others(&sources, &mut compiled, &context, &mut opening).await?;
         plugins.push(spider.loaded);
 
+        let spider = match start_list {
+            Some(list) => list.around(spider.spider, context.clone(), gate.clone()).await?,
+            None => spider.spider,
+        };
+
         let network = Arc::new(Downloader::open(context.clone(), gate).await?);
-        let engine = Engine::new(context.clone(), spider.spider, Chains::new(context, plugins), network);
+        let engine = Engine::new(context.clone(), spider, Chains::new(context, plugins), network);
         Ok(Crawler { engine, feeds: self.feeds, opening, watcher })
     }
 }
@@ -100,6 +116,13 @@ impl Crawler {
     /// The crawl's shared state: `control` stops it, and `frontier` has its counters.
     pub fn context(&self) -> &Arc<Context> {
         &self.engine.context
+    }
+
+    /// Adds parts of the calling program's own to the chains, and gives the engine that will run them.
+    pub fn join(&self, plugin: Loaded) -> Arc<Engine> {
+        let plugins = [plugin.into()].into_iter().chain(self.chains().plugins.clone()).collect();
+        self.engine.chains.store(Chains::new(self.context().clone(), plugins).into());
+        self.engine.clone()
     }
 
     /// The plugins that are open, and their order.

@@ -99,6 +99,14 @@ impl Gate {
 
     /// Takes in a URL that the operator gave, also while the crawl runs. A login in it is sent to its origin.
     pub fn add_target(&self, target: &Url) {
+        self.add_host(target);
+        let mut target = target.clone();
+        take_login(&mut target);
+        self.redirects.expect(&target, 0);
+    }
+
+    /// Takes in the host and the login of a URL that will be a target later.
+    pub fn add_host(&self, target: &Url) {
         self.narrow();
         let mut target = target.clone();
         let mut rules = self.rules.write();
@@ -108,7 +116,6 @@ impl Gate {
         if rules.add(host_of(&target), target.port_or_known_default()) {
             self.generation.fetch_add(1, Ordering::Release);
         }
-        self.redirects.expect(&target, 0);
     }
 
     /// Lets requests reach any public host, as a check of outside links must. [`Scope::covers`] stays as it is.

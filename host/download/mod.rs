@@ -7,6 +7,7 @@ mod explain;
 mod gate;
 mod resolver;
 mod size_limit;
+mod spool;
 mod target_redirects;
 mod tls;
 
@@ -33,6 +34,7 @@ pub use gate::Gate;
 use gate::Reach;
 use resolver::{Names, Unresolved};
 pub use size_limit::SizeLimit;
+pub use spool::Spool;
 
 /// A redirect's body is read if it comes at once and is small, and is otherwise done without.
 const REDIRECT_BODY_TIME: Duration = Duration::from_secs(1);
@@ -92,6 +94,13 @@ impl Downloader {
         let mut response = Response::new(Source::Server, incoming.status(), headers, Default::default());
         (response.version, response.latency) = (incoming.version(), started.elapsed());
 
+        if let Some(spool) = visit.spool.as_ref().filter(|_| response.status.is_success()) {
+            let (mut spool, mut received) = (spool.lock().await, 0);
+            let filled = Box::pin(spool.fill(&mut incoming, response.headers_mut(), &mut received)).await;
+            visit.commit.counts.add(counter::BYTES, header_bytes(response.headers()) + received);
+            response.body_skipped = true;
+            return filled.map(|()| response);
+        }
         let mut limit = self.limit.for_request(request);
         let is_redirect = response.is_redirect();
         if is_redirect {

@@ -49,7 +49,8 @@ impl Gate {
     pub(super) fn follow_target(&self, context: &Context, visit: &mut Visit, response: &Response) {
         let url = visit.request.url();
         let Some(hops) = self.redirects.0.read().get(key(url)).copied() else { return };
-        if response.status.is_success() {
+        // A start list may have millions of targets, so each is forgotten once it has its last answer.
+        if response.status.is_success() || matches!(response.status.as_u16(), 400 | 403..=405 | 410) {
             self.redirects.0.write().remove(key(url));
         }
         let Some(next) = response.redirect_target(url) else { return };

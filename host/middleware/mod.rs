@@ -29,6 +29,8 @@ pub struct Visit {
     pub is_hosts: bool,
     /// Whether the gate lets it reach any public host, as it does a redirect of robots.txt.
     pub may_leave_scope: bool,
+    /// Where the body of a 2xx response goes, if not into memory.
+    pub spool: Option<std::sync::Arc<tokio::sync::Mutex<crate::download::Spool>>>,
     /// A middleware whose `process_request` is to run again after all others, just before the network.
     pub last_word: Option<Arc<dyn DownloaderMiddleware>>,
 }
@@ -42,6 +44,7 @@ impl Visit {
             commit: Commit::default(),
             is_hosts: false,
             may_leave_scope: false,
+            spool: None,
             last_word: None,
         }
     }

@@ -8,6 +8,7 @@ mod meta;
 mod referrer;
 mod request;
 mod response;
+pub mod secrets;
 mod stats;
 mod text;
 mod web_url;

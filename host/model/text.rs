@@ -26,9 +26,11 @@ pub fn printable_lines(text: &str) -> String {
 
 /// The start of a text that may be of any length, for quoting in a message.
 pub fn shortened(text: &str) -> Cow<'_, str> {
+    // Half a secret could not be found later.
+    let text = super::secrets::masked(text);
     match text.char_indices().nth(QUOTED_LENGTH) {
         Some((cut, _)) => format!("{}…", &text[..cut]).into(),
-        None => text.into(),
+        None => text,
     }
 }
 

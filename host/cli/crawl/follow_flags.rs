@@ -4,6 +4,8 @@ use clap::{ArgMatches, Args, FromArgMatches};
 use serde_json::{Value, json};
 
 use super::super::setup_flags::pair;
+use crate::config::table::limits;
+use crate::model::RequestDetails;
 use crate::{Crawl, Result};
 
 #[derive(Args)]
@@ -29,6 +31,24 @@ struct Written {
     /// Follow no URL that matches
     #[arg(long, value_name = "REGEX")]
     deny: Vec<String>,
+    /// Follow no links: fetch only the targets and the start list
+    #[arg(long, conflicts_with = "follow")]
+    no_follow: bool,
+    /// Crawl the pages that the site's sitemaps list, and follow links only with --follow
+    #[arg(long)]
+    sitemap: bool,
+    /// Leave out the sitemap entries whose lastmod is before this date
+    #[arg(long, visible_alias = "lastmod", value_name = "DATE", requires = "sitemap")]
+    since: Option<String>,
+    /// Also fetch outside links, images, scripts and styles, and report each broken URL with its referers
+    #[arg(long)]
+    check_links: bool,
+    /// Emit items only for the broken URLs
+    #[arg(long, requires = "check_links", conflicts_with_all = ["field", "list", "each", "markdown"])]
+    only_broken: bool,
+    /// Add a field with the page as Markdown
+    #[arg(long)]
+    markdown: bool,
 }
 
 /// The flags, with `--field` and `--list` in the order in which they were typed.
@@ -67,16 +87,45 @@ impl Args for FollowFlags {
 
 impl FollowFlags {
     pub fn apply(self, crawl: &mut Crawl) -> Result<()> {
-        let Written { each, follow, allow, deny, .. } = self.written;
+        let flags = self.written;
+        if let Some(list) = &mut crawl.start_list {
+            flags.adjust(&mut list.for_follow);
+        }
+        crawl.reaches_any_public_host = flags.check_links;
+        // The store holds every page's links, which on a large site is more than a stranger's plugin is given.
+        let has_limit = crawl.settings.is_operators(&limits::STORE)
+            || crawl.settings.limit("follow", &limits::STORE) != crawl.settings.get(&limits::STORE);
+        if flags.check_links && !has_limit {
+            crawl.settings.set("plugins.follow.limits.store", "3GiB")?;
+        }
         let arguments = [
             ("fields", json!(self.fields)),
-            ("each", json!(each)),
-            ("follow", json!(follow)),
-            ("allow", json!(allow)),
-            ("deny", json!(deny)),
+            ("each", json!(flags.each)),
+            ("follow", json!(flags.follow)),
+            ("allow", json!(flags.allow)),
+            ("deny", json!(flags.deny)),
+            ("no-follow", json!(flags.no_follow)),
+            ("sitemap", json!(flags.sitemap)),
+            ("since", json!(flags.since)),
+            ("check-links", json!(flags.check_links)),
+            ("only-broken", json!(flags.only_broken)),
+            ("markdown", json!(flags.markdown)),
         ];
-        let given = arguments.into_iter().filter(|(_, value)| !value.is_null() && *value != json!([]));
+        let given = arguments
+            .into_iter()
+            .filter(|(_, value)| ![json!(null), json!([]), json!(false)].contains(value));
         crawl.arguments.extend(given.map(|(name, value)| (name.to_owned(), value)));
         Ok(())
+    }
+}
+
+impl Written {
+    /// Makes the requests of a start list like those that `follow` makes of its URL targets with these flags.
+    fn adjust(&self, request: &mut RequestDetails) {
+        if self.sitemap {
+            (request.callback, request.html_only) = ("sitemap-target".into(), false);
+        }
+        // In both cases the same URL may come up in another role, which must not stand in for this one.
+        request.dedupe.dont_filter = self.sitemap || (self.check_links && self.no_follow);
     }
 }

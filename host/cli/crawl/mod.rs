@@ -2,6 +2,7 @@
 
 mod follow_flags;
 mod job_flags;
+mod output_flags;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,7 +11,9 @@ use std::time::Duration;
 use clap::Args;
 
 use super::setup_flags::SetupFlags;
+use super::watch::Watch;
 use super::{log, progress, summary};
+use crate::crawl::StartList;
 use crate::engine::{Control, Ending, Summary};
 use crate::error::Explain;
 use crate::{Crawl, Result};
@@ -22,8 +25,11 @@ const LAST_MOMENT: Duration = Duration::from_secs(1);
 #[derive(Args)]
 pub struct Flags {
     /// URLs, and at most one spider: its name, or its .wasm or .py file
-    #[arg(value_name = "TARGET", required = true)]
+    #[arg(value_name = "TARGET", required_unless_present = "urls")]
     targets: Vec<String>,
+    /// Also start from the URLs in this file, one to a line; - is stdin
+    #[arg(long, value_name = "FILE")]
+    urls: Option<PathBuf>,
     #[command(flatten)]
     setup: SetupFlags,
     /// Write the final counters to this file, as JSON under Scrapy's names
@@ -32,12 +38,16 @@ pub struct Flags {
     #[command(flatten)]
     job: job_flags::JobFlags,
     #[command(flatten)]
+    output: output_flags::OutputFlags,
+    #[command(flatten)]
     follow: follow_flags::FollowFlags,
 }
 
 pub async fn run(flags: Flags) -> Result<u8> {
     let mut crawl = flags.setup.into_crawl(flags.targets)?;
     flags.job.apply(&mut crawl)?;
+    crawl.start_list = flags.urls.map(StartList::new);
+    flags.output.apply(&mut crawl)?;
     flags.follow.apply(&mut crawl)?;
     run_and_report(crawl, flags.stats.as_deref()).await
 }
@@ -47,16 +57,17 @@ pub async fn run_and_report(crawl: Crawl, stats: Option<&Path>) -> Result<u8> {
     let crawler = crawl.prepare().await?;
     // Found out now, and not after hours of crawling.
     let stats = stats.map(|path| open_stats(path).map(|file| (path, file))).transpose()?;
-    let context = crawler.context().clone();
-    let interrupts = watch_interrupts(context.control.clone())?;
+    let watch = Watch::new(progress::is_live());
+    let engine = crawler.join(watch.as_plugin());
+    let interrupts = watch_interrupts(engine.context.control.clone())?;
     let summary = tokio::select! {
         summary = crawler.run() => summary,
-        never = progress::show(&context) => match never {},
+        never = progress::show(&engine, &watch) => match never {},
         () = interrupts => return Ok(INTERRUPTED),
     };
     progress::clear();
     let summary = summary?;
-    summary::show(&summary);
+    summary::show(&summary, &watch);
     if let Some((path, file)) = stats {
         write_stats(&file, &summary).or_failed(|| format!("writing the stats to {}", path.display()))?;
     }
@@ -72,10 +83,9 @@ fn write_stats(mut file: &std::fs::File, summary: &Summary) -> std::io::Result<(
     if file.metadata()?.is_file() {
         file.set_len(0)?;
     }
-    std::io::Write::write_all(
-        &mut file,
-        (serde_json::to_string_pretty(&summary.stats.sorted())? + "\n").as_bytes(),
-    )
+    let mut stats = serde_json::to_value(summary.stats.sorted())?;
+    log::make_showable(&mut stats);
+    std::io::Write::write_all(&mut file, format!("{stats:#}\n").as_bytes())
 }
 
 /// The first signal lets what is in flight finish and the second does not. Ends when even that takes too long.

@@ -41,10 +41,12 @@ pub type Open = fn(Arc<Context>) -> BoxFuture<'static, Result<Opened>>;
 /// Every native plugin, by name.
 pub const NATIVE: &[(&str, Open)] = &[
     ("cookies", |context| Box::pin(cookies::open(context))),
+    ("files", |context| Box::pin(crate::files::open(context))),
     ("httpcache", |context| Box::pin(httpcache::open(context))),
     ("httpcompression", |context| Box::pin(httpcompression::open(context))),
     ("httpproxy", |context| Box::pin(httpproxy::open(context))),
     ("offsite", |context| Box::pin(offsite::open(context))),
     ("robotstxt", |context| Box::pin(robotstxt::open(context))),
     ("stats", |context| Box::pin(stats::open(context))),
+    ("warc", |context| Box::pin(crate::archive::open(context))),
 ];
