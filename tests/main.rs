@@ -8,3 +8,4 @@ mod scheduling;
 mod scrapy;
 mod support;
 mod trust;
+mod web;

@@ -6,7 +6,7 @@ use encoding_rs::{EncoderResult, Encoding, UTF_8};
 use url::Url;
 
 use crate::document::Document;
-use crate::model::shortened;
+use crate::model::{parse_web_url, shortened};
 
 /// The base URL and the character set of one page.
 pub struct Resolver<'a> {
@@ -35,7 +35,10 @@ impl<'a> Resolver<'a> {
         let encode: &dyn Fn(&str) -> Cow<[u8]> = &|query| encode_query(self.encoding, query).into();
         let options = Url::options().base_url(Some(&self.base));
         let parsed = options.encoding_override((self.encoding != UTF_8).then_some(encode)).parse(href);
-        parsed.map_err(|cause| format!("{:?} is not a URL: {cause}", shortened(href)))
+        parsed.or_else(|cause| match cause {
+            url::ParseError::EmptyHost => parse_web_url(href, Some(&self.base)),
+            _ => Err(format!("{:?} is not a URL: {cause}", shortened(href))),
+        })
     }
 }
 

@@ -1,5 +1,7 @@
 //! The few rules about URLs that every part of the crawler shares.
 
+use std::borrow::Cow;
+
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
@@ -7,8 +9,16 @@ use super::shortened;
 
 /// Parses an absolute http or https URL, or resolves a relative one against `base`.
 pub fn parse_web_url(text: &str, base: Option<&Url>) -> Result<Url, String> {
-    let parsed = Url::options().base_url(base).parse(text);
+    let parsed = Url::options().base_url(base).parse(&with_two_slashes(text));
     web_only(parsed.map_err(|cause| format!("{:?} is not a URL: {cause}", shortened(text)))?)
+}
+
+/// Browsers read `///host/path` as `//host/path`, where the `url` crate finds an empty host.
+fn with_two_slashes(reference: &str) -> Cow<'_, str> {
+    let trimmed = reference.trim_start_matches(|c| c <= ' ');
+    let rest = trimmed.trim_start_matches(['/', '\\', '\t', '\n', '\r']);
+    let slashes = trimmed[..trimmed.len() - rest.len()].bytes().filter(|byte| *byte > b' ');
+    if slashes.count() > 2 { format!("//{rest}").into() } else { reference.into() }
 }
 
 /// Refuses every scheme but http and https.

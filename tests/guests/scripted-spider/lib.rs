@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crawlbox_sdk::Cookie;
 use crawlbox_sdk::prelude::*;
 
 #[derive(Deserialize, Default)]
@@ -16,6 +17,8 @@ struct Scripted {
     /// The paths whose `parse` ends in an error, or in a panic.
     error_at: Vec<String>,
     panic_at: Vec<String>,
+    /// The meta keys that each item shows, together with its request's priority.
+    report: Vec<String>,
 }
 
 #[derive(Deserialize, Default)]
@@ -31,6 +34,7 @@ struct Planned {
     errback: String,
     headers: BTreeMap<String, String>,
     meta: BTreeMap<String, Value>,
+    cookies: BTreeMap<String, String>,
 }
 
 impl Plugin for Scripted {
@@ -60,6 +64,8 @@ impl Spider for Scripted {
             planned.key.iter().for_each(|key| request.set_dedupe_key(key));
             planned.headers.iter().try_for_each(|(name, value)| request.set_header(name, value))?;
             planned.meta.iter().try_for_each(|(key, value)| request.set_meta(key, value))?;
+            let cookie = |(name, value)| Cookie { name, value, domain: None, path: None };
+            request.set_cookies(&Vec::from_iter(planned.cookies.clone().into_iter().map(cookie)));
             request.schedule();
         }
         Ok(Start::Done)
@@ -69,7 +75,12 @@ impl Spider for Scripted {
         let visits = store::get::<u32>("visits")?.unwrap_or(0) + 1;
         store::set("visits", visits)?;
         let title = page.css("title").get()?;
-        emit(json!({"url": page.url(), "status": page.status(), "title": title, "visits": visits}))?;
+        let mut item = json!({"url": page.url(), "status": page.status(), "title": title, "visits": visits});
+        for key in &self.report {
+            item["priority"] = page.request().priority().into();
+            item["meta"][key] = page.request().meta(key).unwrap_or_default();
+        }
+        emit(item)?;
         for href in page.css("a::attr(href)").all()? {
             page.follow(&href)?.schedule();
         }

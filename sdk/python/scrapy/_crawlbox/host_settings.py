@@ -27,7 +27,7 @@ _ATTRIBUTES = {
     "http_auth_domain": "HTTPAUTH_DOMAIN",
     "http_pass": "HTTPAUTH_PASS",
     "http_user": "HTTPAUTH_USER",
-    "user_agent": "USER_AGENT",
+    "user_agent": "plugins.useragent.spiders-own",
     "max_concurrent_requests": "CONCURRENT_REQUESTS_PER_DOMAIN",
 }
 # What turns off the host's counterpart of each stock middleware.
@@ -130,7 +130,7 @@ def hand_over(
         except (Err, TypeError, ValueError) as error:
             if name in PACE:
                 ignored.setdefault("crawlbox has its own way", []).append(name)
-            elif value != DECISIVE[name]:
+            elif value != DECISIVE.get(name):
                 yield name, f"the setting {name} cannot be followed: {getattr(error, 'value', error)}"
     for name, default in PARTS.items():
         value = _plain(settings[name])

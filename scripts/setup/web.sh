@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# Real HTTP and SOCKS proxies to crawl through.
+apt_install tinyproxy-bin microsocks
