@@ -4,8 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::*;
 
+type WhenDown = fn() -> Vec<u8>;
+
 /// Serves 20 pages, each linking to the next `links`, and from the fourth request on is down for a while.
-fn failing_site(links: usize, length: Duration, when_down: fn() -> Vec<u8>) -> Site {
+fn failing_site(links: usize, length: Duration, when_down: WhenDown) -> Site {
     let (site, served, since) = (Site::new(), AtomicUsize::new(0), OnceLock::new());
     let answer = Arc::new(move |hit: &Hit| {
         if served.fetch_add(1, SeqCst) >= 3 && since.get_or_init(Instant::now).elapsed() < length {
@@ -33,7 +35,7 @@ fn an_outage_of_any_kind_loses_no_page() {
         std::thread::sleep(Duration::from_secs(3));
         Vec::new()
     };
-    let kinds: [(fn() -> Vec<u8>, _, _); 5] = [
+    let kinds: [(WhenDown, _, _); 5] = [
         (Vec::new, 1, 1),
         (Vec::new, 20, 1),
         (|| reply(503, &[], ""), 1, 1),
