@@ -1,5 +1,6 @@
 //! Order, pace and dedupe, as a server sees them.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -93,4 +94,34 @@ fn an_idle_spider_can_add_work_and_its_store_lasts() {
     let run = run(&site, json!([{"url": "/first"}]), &["-a", &idle]).says("close finished");
     assert_eq!(site.paths(), ["/first", "/second", "/third"]);
     assert_eq!(run.item("/third")["visits"], 3);
+}
+
+/// A site that answers nothing at this path until `other` has been crawled.
+fn hanging_until_done(path: &str, other: &Arc<Site>, pages: usize) -> Site {
+    let (site, other) = (any_page(), other.clone());
+    site.handle(path, move |_| {
+        eventually("the other site is crawled", || other.paths().len() == pages);
+        leaf("")
+    });
+    site
+}
+
+#[test]
+fn hosts_that_hang_at_robots_txt_hold_no_slot() {
+    let healthy = Arc::new(Site::new());
+    healthy.tree(7);
+    let hanging = [(); 2].map(|()| hanging_until_done("/robots.txt", &healthy, 7));
+    let targets = [hanging[0].url("/"), hanging[1].url("/"), healthy.url("/0")];
+    let run = crawl(&[&targets[..], &["-s".into(), "downloader.concurrency=2".into()]].concat());
+    assert_eq!(run.exits(0).items().len(), 9);
+}
+
+#[test]
+fn a_host_that_hangs_at_its_pages_leaves_slots_to_the_others() {
+    let healthy = Arc::new(Site::new());
+    healthy.tree(7);
+    let hanging = hanging_until_done("*", &healthy, 7);
+    let mut arguments: Vec<_> = (0..5).map(|page| hanging.url(&format!("/{page}"))).collect();
+    arguments.extend([healthy.url("/0"), "-s".into(), "downloader.concurrency=3".into()]);
+    assert_eq!(crawl(&arguments).exits(0).items().len(), 12);
 }

@@ -21,6 +21,7 @@ mod watch;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::error::Explain;
 use crate::model::printable_lines;
@@ -82,6 +83,7 @@ impl Command {
 pub fn main() -> ExitCode {
     crate::isolate_compiling();
     let Cli { command } = Cli::parse();
+    allow_many_sockets();
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build();
     let ended = runtime.or_failed(|| "starting the threads".into()).and_then(|runtime| {
         let ended = runtime.block_on(command.run());
@@ -95,6 +97,12 @@ pub fn main() -> ExitCode {
         }
         error.exit_code()
     }))
+}
+
+/// The usual soft limit of 1,024 files is too low for a crawl of many hosts, whose idle connections stay open.
+fn allow_many_sockets() {
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
 }
 
 /// Writes a command's result to stdout. A reader that has left is no fault.

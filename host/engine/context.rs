@@ -7,7 +7,7 @@ use arc_swap::ArcSwap;
 use http::HeaderValue;
 use url::Url;
 
-use super::{Control, Engine, HeldBytes, Hosts, Reasons, State, TreeHabit};
+use super::{Control, Engine, HeldBytes, Hosts, Reasons, Slots, State, TreeHabit};
 use crate::config::Settings;
 use crate::frontier::{Frontier, counter};
 use crate::links::LinkMemo;
@@ -55,6 +55,8 @@ pub struct Context {
     pub scope: Arc<dyn Scope>,
     /// The pace and the health of each host.
     pub hosts: Hosts,
+    /// The requests that may be in flight.
+    pub slots: Slots,
     /// The bytes of the responses that are held.
     pub held: HeldBytes,
     /// The switches that end the crawl.
@@ -78,6 +80,7 @@ impl Context {
         Arc::new(Self {
             state: State::new(frontier.clone()),
             hosts: Hosts::new(&settings, frontier.clone(), control.clone()),
+            slots: Slots::default(),
             held: HeldBytes::default(),
             frontier,
             scope,

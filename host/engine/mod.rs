@@ -12,6 +12,7 @@ mod pace;
 mod plugins;
 mod reading;
 mod reasons;
+mod slots;
 mod stages;
 mod start;
 mod state;
@@ -36,6 +37,7 @@ pub use held::{HeldBytes, Reservation};
 pub use hosts::Hosts;
 pub use reading::{TreeHabit, off_the_runtime};
 pub use reasons::{Reason, Reasons};
+pub use slots::Slots;
 pub use stages::next_stage;
 pub use state::State;
 pub use summary::Summary;
@@ -87,7 +89,7 @@ impl Engine {
         companion: impl Future<Output = Result<()>> + Send + 'static,
     ) -> Result<Summary> {
         let (started_at, started) = (SystemTime::now(), Instant::now());
-        let Context { frontier, control, hosts, .. } = &*self.context;
+        let Context { frontier, control, hosts, slots, .. } = &*self.context;
         let settings = self.context.settings();
         frontier
             .begin(Plan { order: settings.get(&crawl::ORDER), first_pace: hosts.first_pace(), feeds })
@@ -99,7 +101,11 @@ impl Engine {
         let mut tasks = JoinSet::new();
         tasks.spawn(self.clone().pull_start());
         tasks.spawn(companion);
-        for _ in 0..settings.get(&crawl::CONCURRENCY) {
+        let concurrency = settings.get(&crawl::CONCURRENCY);
+        for _ in 0..slots.open(concurrency) {
+            tasks.spawn(self.clone().work_when_called());
+        }
+        for _ in 0..concurrency {
             tasks.spawn(self.clone().work());
         }
         let all_ended = async {

@@ -1,7 +1,9 @@
-//! The loop that each of the crawl's slots runs: lease, fetch, scrape, commit.
+//! The loop that each of the crawl's workers runs: lease, fetch, scrape, commit.
 
 use std::sync::Arc;
 use std::time::Duration;
+
+use tokio::sync::SemaphorePermit;
 
 use super::budget::Permit;
 use super::{Ending, Engine, next_stage};
@@ -13,18 +15,29 @@ use crate::model::{Failure, FailureKind, Request, Response};
 /// How often a spider that keeps the crawl open is asked again.
 const IDLE_INTERVAL: Duration = Duration::from_secs(1);
 
+/// What a request holds while it is in flight.
+type Room<'a> = (Permit<'a>, SemaphorePermit<'a>);
+
 impl Engine {
-    /// A slot leases its next request only after it has committed the last, which is all the back-pressure
-    /// there is: a slow feed, pipeline or spider holds the slots, and so the downloads.
+    /// A worker leases its next request only after it has committed the last, which is all the back-pressure
+    /// there is: a slow feed, pipeline or spider holds the workers, and so the downloads.
     pub(super) async fn work(self: Arc<Self>) -> Result<()> {
         let mut visit = Visit::without_request();
-        while let Some((request, ticket, _permit)) = self.next_request().await? {
+        while let Some((request, ticket, _room)) = self.next_request().await? {
             visit.request = request;
             next_stage().await;
             self.visit(&self.chains.load_full(), &mut visit, ticket).await?;
             self.commit(Some(ticket), &mut visit).await?;
         }
         Ok(())
+    }
+
+    pub(super) async fn work_when_called(self: Arc<Self>) -> Result<()> {
+        tokio::select! {
+            () = self.context.slots.spare_is_called() => {}
+            () = self.context.control.ended() => return Ok(()),
+        }
+        Box::pin(self.work()).await
     }
 
     async fn visit(&self, chains: &Chains, visit: &mut Visit, ticket: Ticket) -> Result<()> {
@@ -73,19 +86,23 @@ impl Engine {
         }
     }
 
-    async fn next_request(&self) -> Result<Option<(Request, Ticket, Permit<'_>)>> {
+    async fn next_request(&self) -> Result<Option<(Request, Ticket, Room<'_>)>> {
         let control = &self.context.control;
         let mut lookout = None;
         while !control.is_ending() {
             let Some(permit) = self.budgets.permit(control).await else { break };
+            let room = (permit, self.context.slots.take().await);
+            if control.is_ending() {
+                break;
+            }
             let offer = self.context.frontier.lease().await?;
-            let permit = matches!(offer, Offer::Lease { .. }).then_some(permit);
+            let room = matches!(offer, Offer::Lease { .. }).then_some(room);
             let wait = match offer {
                 Offer::Lease { request, ticket, more } => {
                     if more && lookout.is_none() {
                         control.wake();
                     }
-                    return Ok(permit.map(|permit| (request, ticket, permit)));
+                    return Ok(room.map(|room| (request, ticket, room)));
                 }
                 Offer::Finished => {
                     control.end(Ending::Finished);

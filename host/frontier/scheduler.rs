@@ -53,7 +53,9 @@ impl<T> Eq for Entry<T> {}
 enum Place {
     /// Nowhere: it has nothing queued, or no free slot.
     Idle,
-    Ready(Rank),
+    /// With the leases that it has out. The host with the fewest goes first, so that one that hangs gets a second
+    /// slot only when no other can use it.
+    Ready(u32, Rank),
     Sleeping(Instant),
 }
 
@@ -71,7 +73,7 @@ pub struct Scheduler<T> {
     first_pace: Pace,
     ids: HashMap<Name, HostId>,
     hosts: Vec<Host<T>>,
-    ready: BTreeSet<(Rank, HostId)>,
+    ready: BTreeSet<(u32, Rank, HostId)>,
     sleeping: BTreeSet<(Instant, HostId)>,
     delayed: BTreeMap<(Instant, Rank), (HostId, T)>,
     pushed: u64,
@@ -137,10 +139,10 @@ impl<T> Scheduler<T> {
         self.change(id, now, |host| host.queue.push(Entry(Rank(priority, number + 1), thing)));
     }
 
-    /// The best thing among the hosts that are ready. Its host's slot is taken until [`Self::release`].
+    /// The best thing among the least busy of the hosts that are ready. Its host's slot is taken until [`Self::release`].
     pub fn pop(&mut self, now: Instant) -> Option<(HostId, Rank, T)> {
         self.wake(now);
-        let (_, id) = *self.ready.first()?;
+        let (.., id) = *self.ready.first()?;
         self.queued -= 1;
         self.leased += 1;
         let Entry(rank, thing) = self.change(id, now, |host| {
@@ -207,17 +209,17 @@ impl<T> Scheduler<T> {
             (None, _) => Place::Idle,
             _ if host.leased >= host.pace.concurrency => Place::Idle,
             (_, Some(at)) if at > now => Place::Sleeping(at),
-            (Some(Entry(rank, _)), _) => Place::Ready(*rank),
+            (Some(Entry(rank, _)), _) => Place::Ready(host.leased, *rank),
         };
         if place != host.place {
             match std::mem::replace(&mut host.place, place) {
                 Place::Idle => false,
-                Place::Ready(rank) => self.ready.remove(&(rank, id)),
+                Place::Ready(leased, rank) => self.ready.remove(&(leased, rank, id)),
                 Place::Sleeping(at) => self.sleeping.remove(&(at, id)),
             };
             match place {
                 Place::Idle => false,
-                Place::Ready(rank) => self.ready.insert((rank, id)),
+                Place::Ready(leased, rank) => self.ready.insert((leased, rank, id)),
                 Place::Sleeping(at) => self.sleeping.insert((at, id)),
             };
         }
@@ -278,9 +280,9 @@ mod tests {
                         let best =
                             queued.iter().filter(has_slot).filter(|q| ready_at(q) <= now).min_by_key(|q| {
                                 match order {
-                                    Order::Priority => (-q.priority, q.number),
-                                    Order::Bfs => (0, q.number),
-                                    Order::Dfs => (0, -q.number),
+                                    Order::Priority => (leased[q.host], -q.priority, q.number),
+                                    Order::Bfs => (leased[q.host], 0, q.number),
+                                    Order::Dfs => (leased[q.host], 0, -q.number),
                                 }
                             });
                         let best = best.map(|q| (q.host, q.number));

@@ -182,7 +182,8 @@ impl DownloaderMiddleware for RobotsTxt {
                 return Verdict::Proceed;
             }
             Some(failure) => failure,
-            None => Box::pin(self.learn(visit, now)).await,
+            None if visit.is_hosts => Box::pin(self.learn(visit, now)).await,
+            None => Box::pin(self.context.slots.lent_during(self.learn(visit, now))).await,
         };
         ruling
             .and_then(|ruling| self.enforce(visit, ruling))
