@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Crawl, Source, Target};
 use crate::config::table::limits;
 use crate::config::{Grants, Settings};
-use crate::engine::{Context, SpiderFacts};
+use crate::engine::{Context, SpiderFacts, off_the_runtime};
 use crate::error::Explain;
 use crate::middleware::{Loaded, Spider, Visit};
 use crate::model::Name;
@@ -19,7 +19,7 @@ pub struct OpenSpider {
     pub accepts_custom_settings: bool,
 }
 
-/// Starts compiling, on as many threads, each Wasm plugin that is or may yet be turned on.
+/// Starts compiling, on as many threads, the spider and each file that is turned on.
 pub fn compile_all(
     spider: &(Name, Source),
     others: &BTreeMap<Name, Source>,
@@ -38,7 +38,7 @@ pub fn compile_all(
     }
 }
 
-/// Compiles one plugin, unless it is native or a file that is turned off.
+/// Compiles one plugin, if it is a file that is turned on.
 pub async fn compile(name: &Name, source: &Source, settings: &Settings) -> Result<Option<Compiled>> {
     start_compiling(name, source, settings, false).await
 }
@@ -49,20 +49,30 @@ fn start_compiling(
     settings: &Settings,
     is_spider: bool,
 ) -> impl Future<Output = Result<Option<Compiled>>> + use<> {
-    let (name, source, settings) = (name.clone(), source.clone(), settings.clone());
-    let task = tokio::task::spawn_blocking(move || match source {
-        Source::Stock(bytes) => {
-            Compiled::new(&Code { label: name.to_string(), bytes: bytes.into() }).map(Some)
-        }
-        Source::File(path) if is_spider || is_enabled(&settings, &name) => {
-            let code = Code::read(&path, settings.limit(&name, &limits::FILE_SIZE))?;
-            Compiled::untrusted(&code, &name, &settings).map(Some)
+    // A stock middleware waits until it is opened: the spider may turn it on or off, and a thread costs more than
+    // taking it from the cache.
+    let is_wanted = is_spider || (matches!(source, Source::File(_)) && is_enabled(settings, name));
+    let task = is_wanted.then(|| {
+        let (name, source, settings) = (name.clone(), source.clone(), settings.clone());
+        tokio::task::spawn_blocking(move || compile_now(&name, &source, &settings))
+    });
+    async {
+        let Some(task) = task else { return Ok(None) };
+        task.await.or_failed(|| "compiling a plugin".into())?
+    }
+}
+
+fn compile_now(name: &Name, source: &Source, settings: &Settings) -> Result<Option<Compiled>> {
+    match source {
+        Source::Native(_) => Ok(None),
+        Source::Stock(bytes) => Compiled::stock(name, bytes).map(Some),
+        Source::File(path) => {
+            let code = Code::read(path, settings.limit(name, &limits::FILE_SIZE))?;
+            Compiled::untrusted(&code, name, settings).map(Some)
         }
         // Only the runtime is compiled, and that is ours.
-        Source::Python(program, options) => Compiled::new(&program.code(&options)?).map(Some),
-        _ => Ok(None),
-    });
-    async { task.await.or_failed(|| "compiling a plugin".into())? }
+        Source::Python(program, options) => Compiled::new(&program.code(options)?).map(Some),
+    }
 }
 
 fn is_enabled(settings: &Settings, name: &str) -> bool {
@@ -135,8 +145,12 @@ pub async fn open_other(
     let (origin, grants) = (source.origin(), table.grants);
     let idle =
         Loaded { name: name.clone(), origin, grants, order: table.order, parts: Vec::new(), lifecycle: None };
+    let code = match source {
+        _ if !is_enabled(&settings, name) => return Ok(idle),
+        Source::Stock(_) => off_the_runtime(|| compile_now(name, source, &settings))?,
+        _ => code,
+    };
     Ok(match (source, code) {
-        _ if !is_enabled(&settings, name) => idle,
         (Source::Native(open), _) => {
             let opened = open(context.clone()).await?;
             Loaded { parts: opened.parts, lifecycle: opened.lifecycle, ..idle }

@@ -41,6 +41,15 @@ impl Packed {
     }
 }
 
+/// A packed request, with what the scheduler must know of it.
+struct Arrival {
+    host: Name,
+    priority: i32,
+    delay: Duration,
+    memory: u64,
+    request: Packed,
+}
+
 struct Queue {
     scheduler: Scheduler<Packed>,
     memory: u64,
@@ -102,9 +111,9 @@ impl MemoryFrontier {
         &self,
         commit: &mut Commit,
         page: Option<PageId>,
-    ) -> Result<Vec<(Name, i32, Duration, Packed, u64)>> {
+    ) -> Result<Vec<Arrival>> {
         let offered = commit.requests.len();
-        let mut packed: Vec<(_, _, _, Packed, _)> = Vec::new();
+        let mut packed: Vec<Arrival> = Vec::new();
         let mut encoded = Vec::new();
         for request in commit.requests.drain(..) {
             if request.mark_when_queued().is_some_and(|mark| !self.seen.insert(mark)) {
@@ -114,13 +123,13 @@ impl MemoryFrontier {
             let (url, details) = request.into_parts();
             encoded.clear();
             encoded = postcard::to_extend(&details, encoded).or_failed(|| format!("queueing {url}"))?;
-            let shared = packed.last().map(|last| &last.3.details).filter(|last| last[..] == encoded[..]);
+            let shared = packed.last().map(|last| &last.request.details).filter(|last| last[..] == encoded[..]);
             let request = Packed {
                 url: url.as_str().into(),
                 details: shared.cloned().unwrap_or_else(|| encoded[..].into()),
             };
-            let memory = request.memory();
-            packed.push((host_key(&url).into(), details.priority, details.delay, request, memory));
+            let (host, memory) = (host_key(&url).into(), request.memory());
+            packed.push(Arrival { host, priority: details.priority, delay: details.delay, memory, request });
         }
         commit.counts.add(counter::FILTERED, offered - packed.len());
         commit.counts.add(counter::ENQUEUED, packed.len());
@@ -188,7 +197,7 @@ impl Frontier for MemoryFrontier {
         };
         let now = Instant::now();
         let mut queue = self.queue.lock();
-        for (host, priority, delay, request, memory) in packed {
+        for Arrival { host, priority, delay, memory, request } in packed {
             let host = queue.scheduler.host(&host);
             queue.scheduler.push(host, priority, delay, request, now);
             queue.memory += memory;

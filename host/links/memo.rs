@@ -10,6 +10,8 @@ use url::Position;
 use super::Resolver;
 
 const SLOTS: usize = 1 << 17;
+/// Not zero, since a page of zeros that is read before it is written faults twice.
+const FREE: u64 = u64::MAX;
 
 /// Why a link needs no request.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,7 +29,7 @@ pub struct LinkMemo {
 
 impl Default for LinkMemo {
     fn default() -> Self {
-        Self { slots: (0..SLOTS).map(|_| AtomicU64::new(0)).collect(), hasher: RandomState::default() }
+        Self { slots: (0..SLOTS).map(|_| AtomicU64::new(FREE)).collect(), hasher: RandomState::default() }
     }
 }
 
@@ -84,7 +86,7 @@ impl LinkMemo {
 
     pub(super) fn put(&self, key: u64, spared: Spared) {
         let slots = self.slots_of(key);
-        let free = slots.iter().find(|slot| slot.load(Relaxed) == 0);
+        let free = slots.iter().find(|slot| slot.load(Relaxed) == FREE);
         free.unwrap_or_else(|| &slots[fastrand::usize(..slots.len())]).store(key | spared as u64, Relaxed);
     }
 

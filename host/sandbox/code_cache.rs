@@ -17,7 +17,7 @@ const MAX_UNUSED: Duration = Duration::from_secs(30 * 86_400);
 /// The component whose bytes have this digest. Without a usable cache it is compiled each time.
 pub fn get_or_compile(
     engine: &Engine,
-    sha256: &str,
+    digest: &str,
     compile: impl FnOnce() -> Result<Component, String>,
 ) -> Result<Component, String> {
     let Ok(folder) = cache::folder("compiled").inspect_err(|cause| tracing::debug!("{cause}")) else {
@@ -25,7 +25,7 @@ pub fn get_or_compile(
     };
     let mut compatibility = DefaultHasher::new();
     engine.precompile_compatibility_hash().hash(&mut compatibility);
-    let path = folder.join(format!("{sha256}-{:016x}.cwasm", compatibility.finish()));
+    let path = folder.join(format!("{digest}-{:016x}.cwasm", compatibility.finish()));
     // SAFETY: only this user can write to the cache, and its files are replaced by renaming, never changed.
     if let Ok(component) = unsafe { Component::deserialize_file(engine, &path) } {
         // Pruning goes by this time. At worst the file is compiled once more.

@@ -1,9 +1,11 @@
 //! From a plugin's bytes to machine code that is linked to the host.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::io::Read;
 use std::path::Path;
 
+use foldhash::quality::FixedState;
 use sha2::{Digest, Sha256};
 use wasmtime::component::{Component, InstancePre};
 
@@ -58,9 +60,15 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    /// Compiles a plugin that ships with the host, or takes it from the cache. This blocks.
+    /// Compiles a plugin that the host has built, or takes it from the cache. This blocks.
     pub fn new(code: &Code) -> Result<Self> {
-        Self::build(code, None)
+        Self::build(code, sha256, None)
+    }
+
+    /// The same for one that ships with the host. No stranger's code gets such a key, so a quick hash will do.
+    pub fn stock(name: &str, bytes: &'static [u8]) -> Result<Self> {
+        let key = |bytes: &[u8]| format!("stock-{:016x}", FixedState::default().hash_one(bytes));
+        Self::build(&Code { label: name.into(), bytes: bytes.into() }, key, None)
     }
 
     /// The same for code from anyone, under the limits and the pin that the settings have for `name`.
@@ -73,15 +81,15 @@ impl Compiled {
                 code.label
             )));
         }
-        Self::build(code, Some(CompileLimits::new(settings, name)))
+        Self::build(code, sha256, Some(CompileLimits::new(settings, name)))
     }
 
-    fn build(code: &Code, limits: Option<CompileLimits>) -> Result<Self> {
+    fn build(code: &Code, key: fn(&[u8]) -> String, limits: Option<CompileLimits>) -> Result<Self> {
         let runtime = Runtime::get()?;
         let refuse = |fault: String| Error::Usage(format!("plugin {} {fault}", code.label));
         vetting::check_framing(&code.bytes).map_err(refuse)?;
         let (bytes, assets) = Assets::split(&code.bytes).or_usage(|| format!("plugin {}", code.label))?;
-        let component = code_cache::get_or_compile(&runtime.engine, &sha256(bytes), || match limits {
+        let component = code_cache::get_or_compile(&runtime.engine, &key(bytes), || match limits {
             Some(limits) => compiler::compile(&runtime.engine, bytes, limits),
             None => Component::from_binary(&runtime.engine, bytes).map_err(|cause| vetting::invalid(&cause)),
         });
