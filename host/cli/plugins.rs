@@ -11,7 +11,7 @@ use crate::config::table::limits;
 use crate::download::Gate;
 use crate::engine::{Context, off_the_runtime};
 use crate::frontier::MemoryFrontier;
-use crate::middleware::{Chains, Loaded, Stage};
+use crate::middleware::{Chains, Loaded, Stage, Trigger};
 use crate::model::printable;
 use crate::sandbox::{Code, Compiled, PluginSpec};
 use crate::{Crawl, Result};
@@ -124,14 +124,17 @@ async fn list(crawl: Crawl) -> Result<u8> {
 
 fn rows<H: ?Sized>(chains: &Chains, stages: &[Stage<H>]) -> Vec<[String; 4]> {
     let of_stage = |stage: &Stage<H>| {
-        row(
-            &stage.order.to_string(),
-            &stage.name,
-            &chains.plugins[stage.plugin],
-            &stage.trigger.hooks.to_string(),
-        )
+        row(&stage.order.to_string(), &stage.name, &chains.plugins[stage.plugin], &doings(&stage.trigger))
     };
     stages.iter().map(of_stage).collect()
+}
+
+/// The hooks that a part uses, and the default headers that it gives without a call.
+fn doings(trigger: &Trigger) -> String {
+    let headers: Vec<_> = trigger.default_headers.iter().map(|(name, _)| name.as_str()).collect();
+    let hooks = (!trigger.hooks.is_empty()).then(|| trigger.hooks.to_string());
+    let headers = (!headers.is_empty()).then(|| format!("default headers: {}", headers.join(", ")));
+    hooks.into_iter().chain(headers).collect::<Vec<_>>().join("; ")
 }
 
 fn row(order: &str, name: &str, plugin: &Loaded, note: &str) -> [String; 4] {

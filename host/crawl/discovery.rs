@@ -79,6 +79,12 @@ pub fn choose(name: &str, paths: Vec<PathBuf>, settings: &Settings) -> Result<Op
                 "plugin {path} takes the name of the guard {name}; rename it, or replace the guard on purpose with -s plugins.{name}.path={path}"
             )))
         }
+        [path] if settings.has_secret_for(name) && settings.plugin(name).path.is_none() => {
+            let path = path.display();
+            Err(Error::Usage(format!(
+                "plugin {path} would get what you set for {name}, which may hold secrets; rename it, or allow that with -s plugins.{name}.path={path}"
+            )))
+        }
         [path] => Ok(Some(Source::File(path.clone()))),
     }
 }

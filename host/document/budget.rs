@@ -14,17 +14,23 @@ pub struct Budget {
     deadline: Option<Instant>,
     bytes: usize,
     steps: usize,
+    steps_after_reading: usize,
 }
 
 impl Budget {
     /// Work must end by `deadline`, and its transient memory and output must fit in `bytes`.
     pub fn new(deadline: Instant, bytes: usize) -> Self {
-        Self { deadline: Some(deadline), bytes, steps: 0 }
+        Self { deadline: Some(deadline), bytes, steps: 0, steps_after_reading: 0 }
     }
 
     /// A budget that never runs out.
     pub fn unlimited() -> Self {
-        Self { deadline: None, bytes: usize::MAX, steps: 0 }
+        Self { deadline: None, bytes: usize::MAX, steps: 0, steps_after_reading: 0 }
+    }
+
+    /// For work of which a single step can take long.
+    pub fn read_clock_always(&mut self) {
+        (self.steps, self.steps_after_reading) = (STEPS_PER_CLOCK_READ, STEPS_PER_CLOCK_READ);
     }
 
     /// The bytes that have not been charged yet.
@@ -43,7 +49,7 @@ impl Budget {
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(Error::OutOfTime);
         }
-        self.steps = 0;
+        self.steps = self.steps_after_reading;
         Ok(())
     }
 

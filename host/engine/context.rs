@@ -12,7 +12,7 @@ use crate::config::Settings;
 use crate::frontier::{Frontier, counter};
 use crate::links::LinkMemo;
 use crate::middleware::Visit;
-use crate::model::{Failure, FailureKind, Name, Response, printable_lines};
+use crate::model::{Failure, FailureKind, Name, Response, printable_lines, shortened};
 
 /// The hosts that the operator wants crawled.
 pub trait Scope: Send + Sync {
@@ -123,7 +123,7 @@ impl Context {
             tracing::error!("{}", printable_lines(&failure.message));
             self.reasons.failed("plugin", || failure.message.lines().next().unwrap_or_default().into());
         } else {
-            let url = visit.request.url();
+            let url = shortened(visit.request.url().as_str());
             tracing::warn!("gave up {url}: {}", printable_lines(&failure.message));
             self.reasons.failed(failure.kind.as_str(), || format!("{url} ({failure})"));
         }

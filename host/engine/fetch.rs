@@ -66,6 +66,11 @@ fn answer_of(fetched: &Fetched, symptom: Option<&Symptom>) -> Option<Answer> {
 impl Download for Engine {
     async fn download(&self, visit: &mut Visit) -> Fetched {
         if is_for_robots(visit) {
+            // With a header such as Range, a spider could have the rules come back empty.
+            for name in self.context.settings().spiders_headers() {
+                visit.request.headers.remove(name);
+                visit.request.attempt.credentials.retain(|(held, ..)| held != name);
+            }
             return self.network.download(visit).await;
         }
         if let Some(middleware) = visit.last_word.clone()

@@ -166,6 +166,7 @@ impl Engine {
         self.budgets.charge(&visit.commit.counts, &self.context.control);
         let totals = self.context.state.commit(ticket, &mut visit.commit).await?;
         visit.commit.clear();
+        visit.charges.clear();
         self.budgets.check_totals(totals, &self.context.control);
         Ok(())
     }

@@ -11,6 +11,8 @@ use crate::model::{is_within_domain, shortened, web_only};
 /// These bound the time and memory of compiling a filter, which no budget can interrupt.
 const MAX_FILTER_LENGTH: usize = 1 << 20;
 const MAX_REGEX_SIZE: usize = 8 << 20;
+/// A search cannot be interrupted either, so a longer URL passes no regular expression.
+const MAX_SEARCHED: usize = 16 << 10;
 
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -98,7 +100,8 @@ impl Filter {
                 path[dot] == b'.' && path[dot + 1..].eq_ignore_ascii_case(extension.as_bytes())
             })
         };
-        self.allow.as_ref().is_none_or(|allow| allow.is_match(url.as_str()))
+        (url.as_str().len() <= MAX_SEARCHED || (self.allow.is_none() && self.deny.is_none()))
+            && self.allow.as_ref().is_none_or(|allow| allow.is_match(url.as_str()))
             && self.deny.as_ref().is_none_or(|deny| !deny.is_match(url.as_str()))
             && (self.allow_domains.is_empty() || is_in(&self.allow_domains))
             && !is_in(&self.deny_domains)

@@ -33,6 +33,18 @@ pub struct Visit {
     pub spool: Option<std::sync::Arc<tokio::sync::Mutex<crate::download::Spool>>>,
     /// A middleware whose `process_request` is to run again after all others, just before the network.
     pub last_word: Option<Arc<dyn DownloaderMiddleware>>,
+    /// What each sandboxed plugin has added since the last commit.
+    pub charges: Vec<Charges>,
+}
+
+/// The bytes that one plugin has added to a visit.
+pub struct Charges {
+    /// Tells it from the other plugins.
+    pub plugin: usize,
+    /// In requests and items.
+    pub output: usize,
+    /// In everything else.
+    pub kept: usize,
 }
 
 impl Visit {
@@ -46,6 +58,7 @@ impl Visit {
             may_leave_scope: false,
             spool: None,
             last_word: None,
+            charges: Vec::new(),
         }
     }
 

@@ -24,6 +24,8 @@ fn with_two_slashes(reference: &str) -> Cow<'_, str> {
 /// Refuses every scheme but http and https.
 pub fn web_only(url: Url) -> Result<Url, String> {
     match url.scheme() {
+        // DNS has no longer names, and going through the parents of one takes the square of its length.
+        _ if url.host_str().is_some_and(|host| host.len() > 255) => Err("a host's name is too long".into()),
         "http" | "https" => Ok(url),
         scheme => Err(format!("only http and https are crawled, not {}:", shortened(scheme))),
     }

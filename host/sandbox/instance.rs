@@ -8,16 +8,15 @@ use wasmtime::component::InstancePre;
 use wasmtime::{Store, UpdateDeadline};
 
 use super::bindings::{downloader_middleware, lifecycle, pipeline, spider, spider_middleware};
+use super::clock::Deadline;
 use super::compile::Compiled;
-use super::limits::Deadline;
+use super::limits::Limits;
 use super::plugin::Identity;
 use super::runtime::Runtime;
 use super::state::{Answer, Call, State};
 use crate::middleware::{Hooks, Visit};
 use crate::model::{Failure, Response};
 
-/// A guest's table of handles, which holds those that it never dropped.
-const MAX_HANDLES: usize = 4_000_000;
 /// A call that is shorter than this many epochs is never interrupted.
 const EPOCHS_PER_TURN: u64 = 2;
 
@@ -117,8 +116,7 @@ impl Instance {
         let mut store = Store::new(&runtime.engine, State::new(plugin, compiled.assets.clone())?);
         let (limits, deadline) = (*store.data().limits(), store.data().deadline.clone());
         store.limiter(|state| &mut state.meter);
-        store.set_hostcall_fuel(limits.memory);
-        store.set_max_component_handles(MAX_HANDLES);
+        set_limits(&mut store, limits);
         store.epoch_deadline_callback(|store| {
             if store.data().deadline.has_passed() {
                 return Err(store.data().limits().out_of_time());
@@ -127,7 +125,7 @@ impl Instance {
         });
         store.set_epoch_deadline(EPOCHS_PER_TURN);
         deadline.set(Instant::now() + limits.time);
-        let instance = within(&deadline, compiled.linked.instantiate_async(&mut store)).await;
+        let instance = deadline.run(compiled.linked.instantiate_async(&mut store)).await;
         let instance = instance.ok_or_else(|| limits.out_of_time())??;
         let exports = compiled.indices.load(&mut store, &instance)?;
         Ok(Box::new(Self { store, exports, deadline, busy: Duration::ZERO, has_started: false }))
@@ -142,9 +140,12 @@ impl Instance {
         self.deadline.set(began + state.limits().time);
         self.store.set_epoch_deadline(EPOCHS_PER_TURN);
 
-        let answer = within(&self.deadline, body(&self.exports, &mut self.store)).await;
+        let answer = self.deadline.run(body(&self.exports, &mut self.store)).await;
 
         let state = self.store.data_mut();
+        if !matches!(answer, Some(Ok(_))) {
+            state.refund_output();
+        }
         subject.swap(state);
         state.handles.clear();
         self.busy += began.elapsed();
@@ -159,18 +160,19 @@ impl Instance {
     pub fn state_mut(&mut self) -> &mut State {
         self.store.data_mut()
     }
+
+    pub fn set_limits(&mut self, limits: Limits) {
+        set_limits(&mut self.store, limits);
+    }
+}
+
+fn set_limits(store: &mut Store<State>, limits: Limits) {
+    store.data_mut().meter.limits = limits;
+    store.set_hostcall_fuel(limits.memory);
+    store.set_max_component_handles(limits.handles());
 }
 
 /// What a guest said just before it trapped.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Explanation(pub String);
-
-/// Epochs do not interrupt a guest that sleeps, so this does. Nearly every call is done at its first poll.
-async fn within<T>(deadline: &Deadline, call: impl Future<Output = T>) -> Option<T> {
-    tokio::select! {
-        biased;
-        done = call => Some(done),
-        () = async { Box::pin(deadline.passed()).await } => None,
-    }
-}

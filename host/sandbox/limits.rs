@@ -1,16 +1,18 @@
 //! The memory and the time that a plugin may use.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use parking_lot::Mutex;
 use wasmtime::ResourceLimiter;
 
 use crate::config::Settings;
 use crate::config::table::{limits, middleware};
+use crate::download::SizeLimit;
 
 /// A component is several core instances. Real ones have fewer than ten, with one memory.
 const MAX_INSTANCES: usize = 100;
 const MAX_MEMORIES: usize = 8;
+/// The share of the memory limit that allows one entry in a guest's table of handles.
+const BYTES_PER_HANDLE: usize = 64;
 
 /// The limits of one plugin.
 #[derive(Debug, Clone, Copy)]
@@ -18,10 +20,13 @@ pub struct Limits {
     pub memory: usize,
     pub time: Duration,
     pub output: usize,
+    pub request: usize,
     pub store: usize,
     pub log_rate: u32,
     /// The longest timeout that it may give a request. Zero is any.
     pub download_time: Duration,
+    /// The largest body that it may give a response.
+    pub body: usize,
 }
 
 impl Limits {
@@ -30,9 +35,11 @@ impl Limits {
             memory: settings.limit(plugin, &limits::MEMORY),
             time: settings.limit(plugin, &limits::TIME).duration(),
             output: settings.limit(plugin, &limits::OUTPUT),
+            request: settings.limit(plugin, &limits::REQUEST_SIZE),
             store: settings.limit(plugin, &limits::STORE),
             log_rate: settings.limit(plugin, &limits::LOG_RATE),
             download_time: settings.get(&middleware::DOWNLOAD_TIMEOUT).duration(),
+            body: SizeLimit::new(settings).bytes,
         }
     }
 
@@ -46,9 +53,22 @@ impl Limits {
 
     pub fn too_much_output(&self) -> wasmtime::Error {
         wasmtime::format_err!(
-            "it ran over its output limit of {} in one call (limits.output)",
+            "it ran over its output limit of {} for one request (limits.output)",
             size(self.output)
         )
+    }
+
+    pub fn too_large_request(&self) -> wasmtime::Error {
+        wasmtime::format_err!("it made a request of more than {} (limits.request-size)", size(self.request))
+    }
+
+    pub fn too_large_body(&self) -> wasmtime::Error {
+        wasmtime::format_err!("it made a body of more than {} (downloader.max-size)", size(self.body))
+    }
+
+    /// How many handles it may have, those that it never dropped included.
+    pub fn handles(&self) -> usize {
+        self.memory / BYTES_PER_HANDLE
     }
 }
 
@@ -92,49 +112,5 @@ impl ResourceLimiter for MemoryMeter {
 
     fn memories(&self) -> usize {
         MAX_MEMORIES
-    }
-}
-
-/// The end of the running call's time. It is shared with the timer that ends a guest's sleep.
-#[derive(Default)]
-pub struct Deadline(Mutex<Option<Instant>>);
-
-impl Deadline {
-    pub fn set(&self, deadline: Instant) {
-        *self.0.lock() = Some(deadline);
-    }
-
-    /// `None` while the clock is stopped.
-    pub fn get(&self) -> Option<Instant> {
-        *self.0.lock()
-    }
-
-    pub fn has_passed(&self) -> bool {
-        self.get().is_some_and(|deadline| Instant::now() >= deadline)
-    }
-
-    /// Stops the clock while the job's store is waited for, which is no fault of the plugin's.
-    pub async fn stopped_for<T>(&self, wait: impl Future<Output = T>) -> T {
-        let mut wait = std::pin::pin!(wait);
-        // An answer that comes at once was work and not waiting, and stays on the clock.
-        if let Some(answer) = futures_util::FutureExt::now_or_never(&mut wait) {
-            return answer;
-        }
-        let left = self.0.lock().take().map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        let answer = wait.await;
-        *self.0.lock() = left.map(|left| Instant::now() + left);
-        answer
-    }
-
-    /// Waits until the deadline has passed.
-    pub async fn passed(&self) {
-        // A guest that is running meets the epoch check first, which gives a backtrace.
-        const GRACE: Duration = Duration::from_millis(50);
-        loop {
-            tokio::time::sleep_until((self.get().unwrap_or_else(Instant::now) + GRACE).into()).await;
-            if self.get().is_some_and(|deadline| Instant::now() >= deadline + GRACE) {
-                return;
-            }
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
@@ -9,11 +10,12 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use tracing::Level;
 use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
-use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
+use wasmtime_wasi::p2::{OutputStream, Pollable, StreamError, StreamResult};
 
 use crate::model::{Name, printable_lines};
 
 const MAX_MESSAGE: usize = 16 << 10;
+const MAX_WRITE: usize = 64 << 10;
 /// A long message counts as one line for each of so many bytes.
 const BYTES_PER_LINE: usize = 256;
 
@@ -29,14 +31,27 @@ pub fn is_shown(level: Level) -> bool {
 /// Logs under a plugin's name, at no more than its rate.
 pub struct PluginLog {
     plugin: Name,
-    rate: u32,
+    rate: AtomicU32,
     /// When the current second began, and the lines in it.
     second: Mutex<(Instant, u64)>,
 }
 
 impl PluginLog {
     pub fn new(plugin: Name, rate: u32) -> Self {
-        Self { plugin, rate, second: Mutex::new((Instant::now(), 0)) }
+        Self { plugin, rate: rate.into(), second: Mutex::new((Instant::now(), 0)) }
+    }
+
+    pub fn set_rate(&self, rate: u32) {
+        self.rate.store(rate, Relaxed);
+    }
+
+    /// The text of an error, which the host will log. Past the rate it is only the start of its first line.
+    pub fn rationed<'a>(&self, error: &'a str) -> &'a str {
+        let error = clipped(error);
+        if self.admits(error) {
+            return error;
+        }
+        error[..error.floor_char_boundary(BYTES_PER_LINE)].lines().next().unwrap_or_default()
     }
 
     pub fn write(&self, level: Level, message: &str) {
@@ -58,7 +73,7 @@ impl PluginLog {
         if second.0.elapsed() >= Duration::from_secs(1) {
             *second = (Instant::now(), 0);
         }
-        let (before, rate) = (second.1, u64::from(self.rate));
+        let (before, rate) = (second.1, u64::from(self.rate.load(Relaxed)));
         second.1 += (message.len() / BYTES_PER_LINE + message.lines().count().max(1)) as u64;
         if before < rate && second.1 >= rate {
             let plugin = self.plugin.as_str();
@@ -134,7 +149,10 @@ impl Pollable for Capture {
 
 impl OutputStream for Capture {
     fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
-        self.take(&bytes[..bytes.len().min(4 * MAX_MESSAGE)]);
+        if bytes.len() > MAX_WRITE {
+            return Err(StreamError::trap("it wrote more than check-write allows"));
+        }
+        self.take(&bytes);
         Ok(())
     }
 
@@ -143,7 +161,7 @@ impl OutputStream for Capture {
     }
 
     fn check_write(&mut self) -> StreamResult<usize> {
-        Ok(4 * MAX_MESSAGE)
+        Ok(MAX_WRITE)
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod assets;
 mod bindings;
+mod charges;
+mod clock;
 mod code_cache;
 mod compile;
 mod compiler;

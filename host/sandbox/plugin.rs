@@ -14,8 +14,8 @@ use super::instance::{Body, Explanation, Instance, Subject};
 use super::limits::Limits;
 use super::log::{PluginLog, clipped};
 use super::roles;
-use super::services::Activation;
-use super::state::Answer;
+use super::services::{Activation, Counters};
+use super::state::{Answer, Phase};
 use crate::config::{Grants, Settings, SpiderSetting};
 use crate::engine::Context;
 use crate::middleware::{Hooks, Lifecycle, Part, Spider, Visit};
@@ -74,8 +74,9 @@ pub struct Identity {
     pub is_spider: bool,
     pub context: Arc<Context>,
     pub log: Arc<PluginLog>,
-    /// The counters that it has made, and the things that it has been warned of.
-    pub counters: parking_lot::Mutex<HashSet<Name>>,
+    /// The counters that it has made, the other hosts that it has paused, and what it has been warned of.
+    pub counters: parking_lot::Mutex<Counters>,
+    pub paused: parking_lot::Mutex<HashSet<Name>>,
     pub warnings: parking_lot::Mutex<HashSet<&'static str>>,
     /// Held while its store is written, so that the size stays right.
     pub store_writer: Mutex<()>,
@@ -85,9 +86,9 @@ impl Identity {
     fn new(spec: &PluginSpec, grants: Grants, context: &Arc<Context>) -> Arc<Self> {
         let log =
             PluginLog::new(spec.name.clone(), Limits::new(&context.settings(), &spec.name).log_rate).into();
-        let (counters, warnings, store_writer) = Default::default();
+        let (counters, paused, warnings, store_writer) = Default::default();
         let (name, is_spider, context) = (spec.name.clone(), spec.is_spider, context.clone());
-        Arc::new(Self { name, grants, is_spider, context, log, counters, warnings, store_writer })
+        Arc::new(Self { name, grants, is_spider, context, log, counters, paused, warnings, store_writer })
     }
 
     pub fn limits(&self) -> Limits {
@@ -152,10 +153,13 @@ async fn describe(instance: &mut Instance) -> wasmtime::Result<Description> {
 
 async fn open_instance(instance: &mut Instance, config: Arc<str>, visit: &mut Visit) -> Answer<Activation> {
     let mut subject = Subject::new(Hooks::empty(), visit);
+    instance.state_mut().phase = Phase::Opening;
     let opened = instance.call(&mut subject, |exports, store| {
         Box::pin(async move { Ok(exports.lifecycle.call_open(store, &config.to_string()).await?.map(drop)) })
     });
-    Ok(opened.await?.map(|()| std::mem::take(&mut instance.state_mut().activation)))
+    let (opened, state) = (opened.await?, instance.state_mut());
+    state.phase = Phase::Open;
+    Ok(opened.map(|()| std::mem::take(&mut state.activation)))
 }
 
 /// Opens a plugin, unless it is a spider and not the crawl's. What it counts and stores is added to `visit`.
@@ -204,6 +208,13 @@ pub async fn open(
         );
         let list: String = problems.iter().map(|problem| format!("\n  - {}", printable(problem))).collect();
         return Err(Error::Usage(format!("{} cannot run:{list}", compiled.label)));
+    }
+    if spec.is_spider {
+        // This instance is older than the spider's own settings.
+        let limits = context.settings().adopted(&activation.settings, &identity.grants);
+        let limits = Limits::new(&limits, &spec.name);
+        instance.set_limits(limits);
+        identity.log.set_rate(limits.log_rate);
     }
     let threads =
         if activation.is_stateless { tokio::runtime::Handle::current().metrics().num_workers() } else { 1 };
@@ -275,7 +286,7 @@ impl Plugin {
         if self.traps_in_a_row.load(Relaxed) != 0 {
             self.traps_in_a_row.store(0, Relaxed);
         }
-        result.map_err(|error| self.failure(&subject, clipped(&error)))
+        result.map_err(|error| self.failure(&subject, self.identity.log.rationed(&error)))
     }
 
     async fn rebuild(&self, visit: &mut Visit) -> wasmtime::Result<Box<Instance>> {
@@ -301,7 +312,8 @@ impl Plugin {
     }
 
     fn trapped(&self, subject: &Subject, trap: &wasmtime::Error) -> Failure {
-        let failure = Failure { is_trap: true, ..self.failure(subject, &explain(trap)) };
+        let failure =
+            Failure { is_trap: true, ..self.failure(subject, self.identity.log.rationed(&explain(trap))) };
         if self.traps_in_a_row.fetch_add(1, Relaxed) + 1 == MAX_TRAPS_IN_A_ROW {
             let last = printable_lines(&failure.message);
             let message = format!(
@@ -317,6 +329,12 @@ impl Plugin {
 /// The cause of a trap, and below it the top of the guest's stack.
 fn explain(trap: &wasmtime::Error) -> String {
     let root = trap.root_cause().to_string();
+    // wasmtime has no type for this error.
+    let root = if root.ends_with("store handle limit exceeded") {
+        "it has more handles than fit its memory limit (limits.memory); drop each one after use".into()
+    } else {
+        root
+    };
     let explanation =
         trap.downcast_ref::<Explanation>().filter(|_| trap.downcast_ref::<wasmtime::Trap>().is_some());
     let mut text = clipped(explanation.map_or(&root, |explanation| &explanation.0)).to_owned();

@@ -11,10 +11,10 @@ use super::handles::{Object, dead};
 use super::instance::Subject;
 use super::log::clipped;
 use super::plugin::Plugin;
-use super::services::DeclaredPart;
-use super::state::State;
+use super::services::{DeclaredPart, item_weight};
+use super::state::{Answer, State};
 use crate::middleware::*;
-use crate::model::{Failure, FailureKind, Item, Name, Request, Response};
+use crate::model::{Failure, FailureKind, Item, Name, Request, Response, header_bytes};
 
 struct WasmPart {
     plugin: Arc<Plugin>,
@@ -180,7 +180,7 @@ impl SpiderMiddleware for WasmPart {
                         .call_process_start_requests(&mut *store, id, &requests)
                         .await?
                     {
-                        Ok(kept) => store.data_mut().keep_requests(kept, requests.len()).map(Ok),
+                        Ok(kept) => store.data_mut().keep_requests(kept).map(Ok),
                         Err(error) => Ok(Err(error)),
                     }
                 }),
@@ -215,7 +215,7 @@ impl SpiderMiddleware for WasmPart {
                     let state = store.data_mut();
                     let (origin, response) =
                         (state.in_hand(), state.call.has_response.then(|| state.in_hand()));
-                    let items = if only_requests {
+                    let items: Vec<_> = if only_requests {
                         Vec::new()
                     } else {
                         state.visit.output.items.drain(..).map(String::from).collect()
@@ -230,8 +230,8 @@ impl SpiderMiddleware for WasmPart {
                         Err(error) => return Ok(Err(error)),
                     };
                     let state = store.data_mut();
-                    state.keep_requests(kept.requests, output.requests.len())?;
-                    kept.items.into_iter().map(|item| state.add_item(item)).collect()
+                    state.keep_requests(kept.requests)?;
+                    state.keep_items(kept.items, &output.items)
                 }),
             )
             .await
@@ -273,8 +273,8 @@ impl Pipeline for WasmPart {
                         {
                             Ok(pipeline::ItemVerdict::Keep) => Ok(Ok(item)),
                             Ok(pipeline::ItemVerdict::Replace(json)) => {
-                                store.data_mut().put_out(json.len())?;
-                                Item::from_json(json).map(Ok)
+                                store.data_mut().put_out(json.len().saturating_sub(item.as_json().len()))?;
+                                store.data().read_item(json)?.map(Ok)
                             }
                             Ok(pipeline::ItemVerdict::Discard(reason)) => {
                                 Ok(Err(Failure::new(FailureKind::Dropped, clipped(&reason))))
@@ -295,7 +295,10 @@ impl State {
             Proceed => Verdict::Proceed,
             Respond(response) => match self.release(response) {
                 Object::InHand => Verdict::Proceed,
-                Object::Response(response) => Verdict::Respond(response),
+                Object::Response(response) => {
+                    self.keep(response.body().len() + header_bytes(response.headers()))?;
+                    Verdict::Respond(response)
+                }
                 _ => return Err(dead()),
             },
             Reschedule(request) => Verdict::Reschedule(self.take_output_request(request)?.into()),
@@ -309,15 +312,29 @@ impl State {
         self.visit.output.requests.drain(..).map(lend).collect()
     }
 
-    /// Puts the requests that the guest kept before any that it scheduled. Only a surplus counts as its output.
-    fn keep_requests(&mut self, kept: Vec<Resource<http::Request>>, lent: usize) -> wasmtime::Result<()> {
+    /// Puts the requests that the guest kept before any that it scheduled. Those that it was lent are not its output.
+    fn keep_requests(&mut self, kept: Vec<Resource<http::Request>>) -> wasmtime::Result<()> {
         let scheduled = self.visit.output.requests.len();
-        for (index, handle) in kept.into_iter().enumerate() {
-            let is_new = index >= lent || matches!(self.handles.get(&handle)?, Object::InHand);
+        for handle in kept {
+            let is_new =
+                self.handles.weight(&handle) > 0 || matches!(self.handles.get(&handle)?, Object::InHand);
             let request = if is_new { self.take_output_request(handle)? } else { self.take_request(handle)? };
             self.visit.output.requests.push(request);
         }
         self.visit.output.requests.rotate_left(scheduled);
         Ok(())
+    }
+
+    /// Takes the items that the guest kept. Only what they have grown by counts as its output.
+    fn keep_items(&mut self, kept: Vec<String>, lent: &[String]) -> Answer<()> {
+        let weight = |items: &[String]| items.iter().map(|json| item_weight(json)).sum::<usize>();
+        self.put_out(weight(&kept).saturating_sub(weight(lent)))?;
+        for json in kept {
+            match self.read_item(json)? {
+                Ok(item) => self.visit.output.items.push(item),
+                Err(error) => return Ok(Err(error)),
+            }
+        }
+        Ok(Ok(()))
     }
 }

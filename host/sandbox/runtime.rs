@@ -1,5 +1,6 @@
 //! The one Wasm engine of the process, and what it links plugins to.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{LazyLock, Once};
 use std::time::Duration;
 
@@ -13,6 +14,14 @@ use crate::error::Explain;
 
 /// How often a guest that runs on gives way to other tasks and has its time checked.
 const EPOCH: Duration = Duration::from_millis(5);
+
+static EPOCHS: AtomicU32 = AtomicU32::new(0);
+
+/// A number that changes with each epoch.
+#[inline]
+pub fn epoch() -> u32 {
+    EPOCHS.load(Relaxed)
+}
 
 /// The compiler's process makes its own, which must be configured alike.
 pub fn new_engine() -> wasmtime::Result<Engine> {
@@ -47,6 +56,7 @@ impl Runtime {
                 loop {
                     std::thread::sleep(EPOCH);
                     self.engine.increment_epoch();
+                    EPOCHS.fetch_add(1, Relaxed);
                 }
             });
         });

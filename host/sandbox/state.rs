@@ -1,31 +1,40 @@
 //! What the host keeps for one instance, and for the call that is running in it.
 
+use std::cell::Cell;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use wasmtime::component::{Resource, ResourceTable};
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
 
 use super::Assets;
 use super::bindings::http;
+use super::clock::Deadline;
 use super::handles::{Handles, Object, dead};
-use super::limits::{Deadline, Limits, MemoryMeter};
+use super::limits::{Limits, MemoryMeter};
 use super::log::Capture;
 use super::plugin::Identity;
 use super::services::{Activation, Caches};
-use crate::document::{self, Budget, Shape};
-use crate::engine::off_the_runtime;
+use crate::document::Shape;
 use crate::middleware::{Hooks, Visit};
 use crate::model::{Failure, Request, Response};
 
-/// WASI's streams and pollables. A guest needs a handful.
-const MAX_WASI_RESOURCES: usize = 1000;
+/// WASI's streams and pollables. A guest needs a handful, and each may be a file descriptor of the host's.
+const MAX_WASI_RESOURCES: usize = 128;
 const MAX_RANDOM_BYTES: u64 = 1 << 20;
-/// Host work that takes longer than this starts again where it holds up no download.
-const QUICK_WORK: Duration = Duration::from_millis(5);
+/// Requests are weighed again once a call has added this much to them, and whenever one is put out.
+const UNWEIGHED_GROWTH: usize = 16 << 10;
 
 /// The result of a host service: a trap, or else the guest's own result.
 pub type Answer<T> = wasmtime::Result<Result<T, String>>;
+
+/// How far an instance has come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    /// A spider that is not the target gets no further, so nothing that it does here may touch the crawl.
+    Describing,
+    Opening,
+    Open,
+}
 
 /// What belongs to the running call.
 #[derive(Default)]
@@ -37,6 +46,8 @@ pub struct Call {
     /// The bytes that the host holds for it, and the bytes that it has put out.
     pub held: usize,
     pub put_out: usize,
+    /// What it has added to requests since one was last weighed.
+    pub growth: usize,
     pub used_shape: Option<Shape>,
     pub trap_explanation: Option<String>,
 }
@@ -46,6 +57,9 @@ pub struct State {
     pub assets: Arc<Assets>,
     pub meter: MemoryMeter,
     pub deadline: Arc<Deadline>,
+    /// The epoch in which a service last read the clock.
+    pub checked_epoch: Cell<u32>,
+    pub phase: Phase,
     /// The caller's, swapped in for the length of a call.
     pub visit: Visit,
     pub response: Response,
@@ -83,6 +97,8 @@ impl State {
             assets,
             meter,
             deadline,
+            checked_epoch: Cell::new(0),
+            phase: Phase::Describing,
             visit,
             response,
             call,
@@ -98,16 +114,16 @@ impl State {
         &self.meter.limits
     }
 
-    /// Counts bytes that the host now holds for this call.
-    pub fn hold(&mut self, bytes: usize) -> wasmtime::Result<()> {
-        self.call.held = self.call.held.saturating_add(bytes);
-        if self.call.held > self.limits().memory { Err(self.limits().out_of_memory()) } else { Ok(()) }
+    /// Traps unless the plugin has been let into the crawl.
+    pub fn check_admitted(&self) -> wasmtime::Result<()> {
+        wasmtime::ensure!(self.phase != Phase::Describing, "it may not act on the crawl before it is opened");
+        self.check_time()
     }
 
-    /// Counts bytes that leave the call as requests or items.
-    pub fn put_out(&mut self, bytes: usize) -> wasmtime::Result<()> {
-        self.call.put_out = self.call.put_out.saturating_add(bytes);
-        if self.call.put_out > self.limits().output { Err(self.limits().too_much_output()) } else { Ok(()) }
+    /// What is behind a handle.
+    pub fn object<T: 'static>(&self, handle: &Resource<T>) -> wasmtime::Result<&Object> {
+        self.check_time()?;
+        self.handles.get(handle)
     }
 
     /// A handle to something that the call has made.
@@ -129,30 +145,51 @@ impl State {
     }
 
     pub fn add_request(&mut self, request: Request) -> wasmtime::Result<Resource<http::Request>> {
-        let weight = request.weight() + request.url().as_str().len();
+        let weight = self.weigh(&request)?;
         self.add(Object::Request(request.into()), weight)
     }
 
     pub fn request(&self, handle: &Resource<http::Request>) -> wasmtime::Result<&Request> {
-        match self.handles.get(handle)? {
+        match self.object(handle)? {
             Object::InHand => Ok(&self.visit.request),
             Object::Request(request) => Ok(request),
             _ => Err(dead()),
         }
     }
 
-    /// A request that is about to grow by at most `growth` bytes.
-    pub fn request_mut(
-        &mut self,
-        handle: &Resource<http::Request>,
-        growth: usize,
-    ) -> wasmtime::Result<&mut Request> {
-        self.hold(growth)?;
+    /// A request, for a change that adds nothing to it.
+    pub fn request_mut(&mut self, handle: &Resource<http::Request>) -> wasmtime::Result<&mut Request> {
+        self.check_time()?;
         match self.handles.get_mut(handle)? {
             Object::InHand => Ok(&mut self.visit.request),
             Object::Request(request) => Ok(request),
             _ => Err(dead()),
         }
+    }
+
+    /// Makes a change that adds at most `growth` bytes to a request.
+    pub fn grow_request<T>(
+        &mut self,
+        handle: &Resource<http::Request>,
+        growth: usize,
+        change: impl FnOnce(&mut Request) -> T,
+    ) -> wasmtime::Result<T> {
+        if growth > self.limits().request {
+            return Err(self.limits().too_large_request());
+        }
+        // A request that was lent, or is in hand, is not weighed as output.
+        if self.handles.weight(handle) == 0 {
+            self.keep(growth)?
+        } else {
+            self.hold(growth)?
+        }
+        let changed = change(self.request_mut(handle)?);
+        self.call.growth += growth;
+        if self.call.growth > UNWEIGHED_GROWTH {
+            self.call.growth = 0;
+            self.weigh(self.request(handle)?)?;
+        }
+        Ok(changed)
     }
 
     /// A request that leaves the call. For the one in hand, that is a copy.
@@ -169,7 +206,7 @@ impl State {
     }
 
     pub fn response(&self, handle: &Resource<http::Response>) -> wasmtime::Result<&Response> {
-        match self.handles.get(handle)? {
+        match self.object(handle)? {
             Object::InHand => Ok(&self.response),
             Object::Response(response) => Ok(response),
             _ => Err(dead()),
@@ -182,27 +219,11 @@ impl State {
         handle: &Resource<http::Response>,
         growth: usize,
     ) -> wasmtime::Result<&mut Response> {
-        self.hold(growth)?;
+        self.keep(growth)?;
         match self.handles.get_mut(handle)? {
             Object::InHand => Ok(self.response.hand_to_plugin()),
             Object::Response(response) => Ok(response),
             _ => Err(dead()),
-        }
-    }
-
-    /// Does work on a document within what is left of the call's time and memory. `work` may run twice.
-    pub fn budgeted<T>(&self, mut work: impl FnMut(&mut Budget) -> Result<T, document::Error>) -> Answer<T> {
-        let now = Instant::now();
-        let deadline = self.deadline.get().unwrap_or(now);
-        let bytes = self.limits().memory.saturating_sub(self.call.held);
-        let mut done = work(&mut Budget::new(deadline.min(now + QUICK_WORK), bytes));
-        if matches!(done, Err(document::Error::OutOfTime)) {
-            done = off_the_runtime(|| work(&mut Budget::new(deadline, bytes)));
-        }
-        match done {
-            Err(document::Error::OutOfTime) => Err(self.limits().out_of_time()),
-            Err(document::Error::OutOfMemory) => Err(self.limits().out_of_memory()),
-            other => Ok(other.map_err(|error| error.to_string())),
         }
     }
 }

@@ -110,3 +110,10 @@ fn a_file_is_shown_before_anything_is_crawled() {
         assert!(shown.contains(fact), "no {fact} in {shown}");
     }
 }
+
+#[test]
+fn the_list_says_what_a_part_without_hooks_does() {
+    let listed = Scratch::new().run(&["plugins"]).exits(0).stdout;
+    let line = listed.lines().find(|line| line.contains("useragent")).unwrap();
+    assert!(line.ends_with("default headers: user-agent"), "{line}");
+}

@@ -1,8 +1,15 @@
 //! What a plugin from a stranger can and cannot do. Every server and file here is the test's own.
 
 mod budgets;
+mod guards;
+mod hostile;
 mod loading;
+mod log;
+mod memory;
+mod network;
 mod reload;
+mod secrets;
+mod time;
 
 use crate::support::Running;
 

@@ -1,11 +1,11 @@
 //! What one plugin may use. Each limit can also be set for one plugin, as `plugins.NAME.limits.*`.
 
 settings! {
-    /// The memory of one instance. What the host holds for one call is limited to the same again.
+    /// The memory of one instance. The same again for what the host holds for one call, and for what it keeps until a request commits.
     MEMORY: usize = "limits.memory", Size, "256MiB", Lower;
     /// The time of one call, host work and sleeps included.
     TIME: Seconds = "limits.time", Time, "10s", Lower;
-    /// The requests and items that one call may put out.
+    /// The requests and items that a plugin may put out for one request, or in one call of `start`.
     OUTPUT: usize = "limits.output", Size, "128MiB", Lower;
     /// One request that a plugin makes or changes, with its URL, headers, body and meta.
     REQUEST_SIZE: usize = "limits.request-size", Size, "16MiB", Lower;

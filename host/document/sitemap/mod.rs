@@ -18,6 +18,8 @@ use super::{Kind, charset, names};
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// Some servers compress a `.gz` file again without saying so.
 const MAX_GZIP_LAYERS: usize = 2;
+/// Forty times what the protocol allows. An entry takes many times the room of a short line.
+const MAX_LINES: usize = 2_000_000;
 
 /// The content of a sitemap or a sitemap index.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -75,7 +77,7 @@ fn from_lines(text: &str) -> Option<Sitemap> {
     };
     let lines =
         text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    lines.clone().next().filter(is_url)?;
+    lines.clone().next().filter(|first| is_url(first) && lines.clone().nth(MAX_LINES).is_none())?;
     let entries = lines.filter(is_url).map(|url| SitemapEntry { loc: url.into(), ..SitemapEntry::default() });
     Some(Sitemap { is_index: false, entries: entries.collect() })
 }

@@ -11,6 +11,7 @@ impl assets::Host for State {
     }
 
     fn read(&mut self, name: String) -> Result<Option<Vec<u8>>> {
+        self.check_time()?;
         Ok(self.assets.get(&name).map(Vec::from))
     }
 }

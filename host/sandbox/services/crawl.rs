@@ -1,19 +1,19 @@
 //! Output, settings, counters and control of the running crawl.
 
+use url::Url;
 use wasmtime::Result;
 use wasmtime::component::Resource;
 
 use super::super::bindings::{crawl, http};
 use super::super::state::{Answer, State};
-use super::{checked_json, duration, or_tell_guest};
+use super::{duration, json, or_tell_guest, urls};
 use crate::config::table::network;
 use crate::engine::Ending;
-use crate::frontier::counter;
 use crate::middleware::Hooks;
-use crate::model::{Change, Counts, Item, Name, Request, parse_web_url, printable, shortened};
+use crate::model::{Change, Item, Request, host_key, printable, shortened};
 
-const MAX_COUNTERS: usize = 10_000;
-const MAX_COUNTER_NAME: usize = 256;
+/// The frontier remembers each host that it is told of.
+const MAX_PAUSED_HOSTS: usize = 10_000;
 const MAX_STAT_SIZE: usize = 4 << 10;
 
 /// Hooks whose output passes no pipeline.
@@ -22,10 +22,9 @@ const WITHOUT_ITEMS: Hooks = Hooks::PROCESS_REQUEST
     .union(Hooks::PROCESS_EXCEPTION)
     .union(Hooks::PROCESS_ITEM);
 
-/// Budgets and the exit code rest on these.
-fn is_hosts_counter(name: &str) -> bool {
-    [counter::PAGES, counter::ITEMS, counter::LOSSES].contains(&name)
-        || ["downloader/", "scheduler/", "dupefilter/"].iter().any(|prefix| name.starts_with(prefix))
+/// What an item counts as in a plugin's output.
+pub fn item_weight(json: &str) -> usize {
+    json.len() + 2 * size_of::<Item>()
 }
 
 impl State {
@@ -35,43 +34,27 @@ impl State {
         handle: Resource<http::Request>,
     ) -> Result<Request> {
         let request = self.take_request(handle)?;
-        self.put_out(request.weight() + request.url().as_str().len())?;
+        self.put_out(self.weigh(&request)?)?;
         Ok(request)
     }
 
     pub(super) fn add_output_request(&mut self, request: Request) -> Result<()> {
         wasmtime::ensure!(!self.call.hook.is_empty(), "it scheduled a request outside a hook");
-        self.put_out(request.weight() + request.url().as_str().len())?;
+        self.put_out(self.weigh(&request)?)?;
         self.visit.output.requests.push(request);
         Ok(())
     }
 
-    pub(in super::super) fn add_item(&mut self, json: String) -> Answer<()> {
-        self.put_out(json.len() + 2 * size_of::<Item>())?;
-        self.visit.output.items.push(or_tell_guest!(Item::from_json(json)));
-        Ok(Ok(()))
-    }
-
-    fn change_counter(&mut self, name: &str, change: Change) -> Result<()> {
-        if is_hosts_counter(name) || name.len() > MAX_COUNTER_NAME {
-            self.plugin.warn_once("it cannot change the host's own counters, or one with a very long name");
-            return Ok(());
+    fn may_pause(&self, url: &Url) -> bool {
+        let (host, mut paused) = (host_key(url), self.plugin.paused.lock());
+        if host == host_key(self.visit.request.url()) || paused.contains(host) {
+            return true;
         }
-        let name = Name::new(name);
-        let mut known = self.plugin.counters.lock();
-        if !known.contains(&name) && (known.len() == MAX_COUNTERS || !known.insert(name.clone())) {
-            self.plugin.warn_once("it has made as many counters as a plugin may; further ones are ignored");
-            return Ok(());
+        if paused.len() == MAX_PAUSED_HOSTS {
+            self.plugin.warn_once("it has paused as many hosts as a plugin may; further ones are ignored");
+            return false;
         }
-        drop(known);
-        let value_size = if let Change::Set(json) = &change { json.len() } else { 0 };
-        self.hold(2 * size_of::<(Name, Change)>() + name.len() + value_size)?;
-        self.visit.commit.counts.0.push((name, change));
-        Ok(())
-    }
-
-    fn own_counts(&self) -> &Counts {
-        &self.visit.commit.counts
+        paused.insert(host.into())
     }
 }
 
@@ -85,10 +68,14 @@ impl crawl::Host for State {
         if self.call.hook.is_empty() || WITHOUT_ITEMS.contains(self.call.hook) {
             return Ok(Err("only the hooks of a spider or a spider middleware can emit items".into()));
         }
-        self.add_item(json)
+        self.put_out(item_weight(&json))?;
+        let item = or_tell_guest!(self.read_item(json)?);
+        self.visit.output.items.push(item);
+        Ok(Ok(()))
     }
 
     fn setting(&mut self, name: String) -> Result<Option<String>> {
+        self.check_time()?;
         Ok(self
             .plugin
             .context
@@ -109,7 +96,8 @@ impl crawl::Host for State {
     }
 
     fn in_scope(&mut self, url: String) -> Result<bool> {
-        Ok(parse_web_url(&url, None).is_ok_and(|url| self.plugin.context.scope.covers(&url)))
+        self.check_time()?;
+        Ok(urls::web_url(&url, None).is_ok_and(|url| self.plugin.context.scope.covers(&url)))
     }
 
     fn count(&mut self, name: String, amount: i64) -> Result<()> {
@@ -124,13 +112,14 @@ impl crawl::Host for State {
         if json.len() > MAX_STAT_SIZE {
             return Ok(Err(format!("a stat may be at most {MAX_STAT_SIZE} bytes of JSON")));
         }
-        or_tell_guest!(checked_json(&json));
+        or_tell_guest!(json::check(&json));
         self.change_counter(&name, Change::Set(json)).map(Ok)
     }
 
     fn stat(&mut self, name: String) -> Result<Option<String>> {
+        self.check_time()?;
         let mut value = self.plugin.context.frontier.stat(&name);
-        for (_, change) in self.own_counts().0.iter().filter(|(changed, _)| *changed == name) {
+        for (_, change) in self.visit.commit.counts.0.iter().filter(|(changed, _)| *changed == name) {
             change.apply(value.get_or_insert_default());
         }
         Ok(value.map(|value| value.to_string()))
@@ -138,15 +127,14 @@ impl crawl::Host for State {
 
     fn stats(&mut self) -> Result<String> {
         let mut stats = self.plugin.context.frontier.stats();
-        stats.apply(self.own_counts());
+        stats.apply(&self.visit.commit.counts);
         Ok(serde_json::to_string(&stats.sorted())?)
     }
 
     async fn pause_host(&mut self, url: String, seconds: f64) -> Result<()> {
         wasmtime::ensure!(!self.call.hook.is_empty(), "it paused a host outside a hook");
-        if let Ok(url) = parse_web_url(&url, None) {
-            // The frontier remembers each host that it is told of.
-            self.hold(1024 + url.as_str().len())?;
+        self.check_time()?;
+        if let Some(url) = urls::web_url(&url, None).ok().filter(|url| self.may_pause(url)) {
             let (deadline, context) = (self.deadline.clone(), self.plugin.context.clone());
             deadline.stopped_for(context.hosts.pause(&url, duration(seconds))).await;
         }
@@ -154,7 +142,13 @@ impl crawl::Host for State {
     }
 
     fn stop(&mut self, reason: String) -> Result<()> {
-        self.plugin.context.control.end(Ending::Stopped(printable(&shortened(&reason)).into_owned()));
+        self.check_admitted()?;
+        let control = &self.plugin.context.control;
+        if !control.is_ending() {
+            let reason = printable(&shortened(&reason)).into_owned();
+            tracing::info!(plugin = self.plugin.name.as_str(), "it stops the crawl: {reason}");
+            control.end(Ending::Stopped(reason));
+        }
         Ok(())
     }
 }

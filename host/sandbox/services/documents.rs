@@ -8,12 +8,17 @@ use wasmtime::component::Resource;
 use super::super::bindings::documents::{self, Syntax};
 use super::super::handles::{Object, dead};
 use super::super::state::{Answer, State};
+use super::cache::BYTES_PER_BYTE;
 use super::or_tell_guest;
 use crate::document::{
     Bindings, Budget, Document, Error, Form, Kind, NodeId, Query, Scalar, Shape, Tree, Value,
 };
 
 type Handle = Resource<documents::Document>;
+
+/// They are looked up one by one, at each node.
+const MAX_BINDINGS: usize = 256;
+const MAX_BINDING_NAME: usize = 1024;
 
 impl From<documents::Shape> for Shape {
     fn from(shape: documents::Shape) -> Self {
@@ -48,7 +53,7 @@ impl State {
     }
 
     fn tree(&self, handle: &Handle) -> Result<&Tree> {
-        match self.handles.get(handle)? {
+        match self.object(handle)? {
             Object::Document(document, shape) => Ok(document.tree(*shape, &mut Budget::unlimited())?),
             Object::Tree(tree) => Ok(tree),
             _ => Err(dead()),
@@ -56,11 +61,12 @@ impl State {
     }
 
     fn query(&mut self, syntax: Syntax, text: &str) -> Result<Arc<Query>, Error> {
-        match syntax {
-            Syntax::Css => self.caches.css.get(text, Query::css),
-            Syntax::Xpath => self.caches.xpath.get(text, Query::xpath),
-            Syntax::Either => self.caches.either.get(text, Query::parse),
-        }
+        let (cache, compile): (_, fn(&str) -> Result<Query, Error>) = match syntax {
+            Syntax::Css => (&mut self.caches.css, Query::css),
+            Syntax::Xpath => (&mut self.caches.xpath, Query::xpath),
+            Syntax::Either => (&mut self.caches.either, Query::parse),
+        };
+        cache.get(text, |text| Ok((compile(text)?, text.len() * BYTES_PER_BYTE)))
     }
 }
 
@@ -71,6 +77,7 @@ fn strings(tree: &Tree, nodes: &[NodeId], form: Form, budget: &mut Budget) -> Re
 
 impl documents::Host for State {
     fn check_query(&mut self, syntax: Syntax, text: String) -> Answer<()> {
+        self.check_time()?;
         Ok(self.query(syntax, &text).map(drop).map_err(|error| error.to_string()))
     }
 }
@@ -154,6 +161,14 @@ impl documents::HostDocument for State {
         namespaces: Vec<(String, String)>,
     ) -> Answer<documents::Value> {
         let query = or_tell_guest!(self.query(Syntax::Xpath, &xpath));
+        let longest = (variables.iter().map(|(name, _)| name.len()))
+            .chain(namespaces.iter().map(|(prefix, uri)| prefix.len().max(uri.len())))
+            .max();
+        if variables.len().max(namespaces.len()) > MAX_BINDINGS || longest > Some(MAX_BINDING_NAME) {
+            return Ok(Err(format!(
+                "an XPath may have {MAX_BINDINGS} variables and as many namespaces, with names of {MAX_BINDING_NAME} bytes"
+            )));
+        }
         let variables = variables.into_iter().map(|(name, value)| match value {
             documents::Value::Text(text) => Ok((name, Scalar::Text(text))),
             documents::Value::Number(number) => Ok((name, Scalar::Number(number))),

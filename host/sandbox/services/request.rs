@@ -7,14 +7,17 @@ use wasmtime::component::Resource;
 use super::super::bindings::http::{self, Dedupe, Header};
 use super::super::handles::Object;
 use super::super::state::{Answer, State};
-use super::{checked_json, duration, headers, or_tell_guest};
+use super::{duration, headers, json, or_tell_guest, urls};
 use crate::config::table::{middleware, network};
 use crate::middleware::Hooks;
-use crate::model::{Cookie, Credential, Fingerprint, Request, RequestDetails, parse_web_url, shortened};
+use crate::model::{Cookie, Credential, Fingerprint, Request, RequestDetails, shortened};
 
 type Handle = Resource<http::Request>;
 
 const MAX_META_KEYS: usize = 1000;
+const MAX_COOKIES: usize = 1000;
+/// What a header, a cookie or a meta key takes besides its text.
+const ENTRY_OVERHEAD: usize = 128;
 
 impl State {
     fn may_see(&self, request: &Request, credential: Option<Credential>) -> bool {
@@ -32,24 +35,28 @@ impl State {
 
     fn own(&mut self, handle: &Handle, credential: Credential) -> Result<()> {
         let plugin = self.plugin.name.clone();
-        self.request_mut(handle, 0)?.owners.set(credential, Some(&plugin));
+        self.request_mut(handle)?.owners.set(credential, Some(&plugin));
         Ok(())
     }
 
     fn put_header(&mut self, handle: &Handle, name: &str, value: Vec<u8>, mut replace: bool) -> Answer<()> {
-        let growth = name.len() + value.len();
+        let growth = name.len() + value.len() + ENTRY_OVERHEAD;
         let (name, value) = or_tell_guest!(headers::parse(name, value));
         let Some(credential) = Credential::of_header(&name) else {
-            return Ok(headers::put(&mut self.request_mut(handle, growth)?.headers, (name, value), replace));
+            return self.grow_request(handle, growth, |request| {
+                headers::put(&mut request.headers, (name, value), replace)
+            });
         };
         if self.call.hook == Hooks::PROCESS_REQUEST && matches!(self.handles.get(handle)?, Object::InHand) {
             let owner = Some(self.plugin.name.clone());
-            self.request_mut(handle, growth)?.attempt.set_credential(name, value, owner);
-            return Ok(Ok(()));
+            return self
+                .grow_request(handle, growth, |request| request.attempt.set_credential(name, value, owner))
+                .map(Ok);
         }
         // Adding to another's values would make them this plugin's to read.
         replace |= !self.request(handle)?.owners.is(credential, &self.plugin.name);
-        or_tell_guest!(headers::put(&mut self.request_mut(handle, growth)?.headers, (name, value), replace));
+        let put = |request: &mut Request| headers::put(&mut request.headers, (name, value), replace);
+        or_tell_guest!(self.grow_request(handle, growth, put)?);
         self.own(handle, credential).map(Ok)
     }
 
@@ -86,6 +93,14 @@ impl State {
         }
     }
 
+    /// Whether a key holds a proxy that took a grant to choose, and that this plugin may not take away.
+    fn keeps_proxy(&self, handle: &Handle, key: &str) -> Result<bool> {
+        if key != "proxy" || self.plugin.grants.proxy {
+            return Ok(false);
+        }
+        Ok(self.request(handle)?.meta.json(key).is_some_and(|json| Credential::of_meta(key, json).is_some()))
+    }
+
     fn visible_meta<'a>(&'a self, request: &'a Request) -> impl Iterator<Item = (&'a str, &'a str)> {
         request.meta.iter().filter(|(key, json)| self.may_see(request, Credential::of_meta(key, json)))
     }
@@ -99,7 +114,8 @@ impl State {
 
 impl http::HostRequest for State {
     fn create(&mut self, url: String) -> Answer<Handle> {
-        self.new_request(parse_web_url(&url, None))
+        self.check_time()?;
+        self.new_request(urls::web_url(&url, None))
     }
 
     fn copy(&mut self, handle: Handle) -> Result<Handle> {
@@ -108,7 +124,7 @@ impl http::HostRequest for State {
 
     fn derive(&mut self, handle: Handle, url: String) -> Answer<Handle> {
         let request = self.request(&handle)?;
-        let url = or_tell_guest!(parse_web_url(&url, Some(request.url())));
+        let url = or_tell_guest!(urls::web_url(&url, Some(request.url())));
         self.add_request(request.derive(url, Some(&self.plugin.name))).map(Ok)
     }
 
@@ -122,10 +138,11 @@ impl http::HostRequest for State {
 
     fn set_method(&mut self, handle: Handle, method: String) -> Answer<()> {
         let parsed =
-            Method::from_bytes(method.to_ascii_uppercase().as_bytes()).ok().filter(|_| method.len() <= 64);
+            (method.len() <= 64).then(|| Method::from_bytes(method.to_ascii_uppercase().as_bytes()).ok());
+        let parsed = parsed.flatten();
         let parsed =
             or_tell_guest!(parsed.ok_or_else(|| format!("{:?} is not an HTTP method", shortened(&method))));
-        self.request_mut(&handle, 0)?.method = parsed;
+        self.request_mut(&handle)?.method = parsed;
         Ok(Ok(()))
     }
 
@@ -157,7 +174,7 @@ impl http::HostRequest for State {
     }
 
     fn remove_header(&mut self, handle: Handle, name: String) -> Result<()> {
-        let request = self.request_mut(&handle, 0)?;
+        let request = self.request_mut(&handle)?;
         if let Some(name) = headers::name(&name) {
             request.attempt.credentials.retain(|(held, ..)| *held != name);
             request.headers.remove(name);
@@ -170,9 +187,7 @@ impl http::HostRequest for State {
     }
 
     fn set_body(&mut self, handle: Handle, body: Vec<u8>) -> Result<()> {
-        let request = self.request_mut(&handle, body.len())?;
-        request.body = body.into();
-        Ok(())
+        self.grow_request(&handle, body.len(), |request| request.body = body.into())
     }
 
     fn cookies(&mut self, handle: Handle) -> Result<Vec<http::Cookie>> {
@@ -185,16 +200,18 @@ impl http::HostRequest for State {
     }
 
     fn set_cookies(&mut self, handle: Handle, cookies: Vec<http::Cookie>) -> Result<()> {
+        wasmtime::ensure!(cookies.len() <= MAX_COOKIES, "a request may bring at most {MAX_COOKIES} cookies");
+        let texts = cookies.iter().flat_map(|cookie| {
+            [&cookie.name, &cookie.value].into_iter().chain(&cookie.domain).chain(&cookie.path)
+        });
+        let growth = texts.map(String::len).sum::<usize>() + cookies.len() * ENTRY_OVERHEAD;
         let cookies = cookies.into_iter().map(|http::Cookie { name, value, domain, path }| Cookie {
             name,
             value,
             domain,
             path,
         });
-        let request = self.request_mut(&handle, 0)?;
-        request.cookies = cookies.collect();
-        let weight = request.weight();
-        self.hold(weight)?;
+        self.grow_request(&handle, growth, |request| request.cookies = cookies.collect())?;
         self.own(&handle, Credential::Cookies)
     }
 
@@ -203,8 +220,7 @@ impl http::HostRequest for State {
     }
 
     fn set_callback(&mut self, handle: Handle, name: String) -> Result<()> {
-        self.request_mut(&handle, name.len())?.callback = name.as_str().into();
-        Ok(())
+        self.grow_request(&handle, name.len(), |request| request.callback = name.as_str().into())
     }
 
     fn errback(&mut self, handle: Handle) -> Result<String> {
@@ -212,8 +228,7 @@ impl http::HostRequest for State {
     }
 
     fn set_errback(&mut self, handle: Handle, name: String) -> Result<()> {
-        self.request_mut(&handle, name.len())?.errback = name.as_str().into();
-        Ok(())
+        self.grow_request(&handle, name.len(), |request| request.errback = name.as_str().into())
     }
 
     fn priority(&mut self, handle: Handle) -> Result<i32> {
@@ -221,7 +236,7 @@ impl http::HostRequest for State {
     }
 
     fn set_priority(&mut self, handle: Handle, priority: i32) -> Result<()> {
-        self.request_mut(&handle, 0).map(|request| request.priority = priority)
+        self.request_mut(&handle).map(|request| request.priority = priority)
     }
 
     fn delay(&mut self, handle: Handle) -> Result<f64> {
@@ -229,7 +244,7 @@ impl http::HostRequest for State {
     }
 
     fn set_delay(&mut self, handle: Handle, seconds: f64) -> Result<()> {
-        self.request_mut(&handle, 0).map(|request| request.delay = duration(seconds))
+        self.request_mut(&handle).map(|request| request.delay = duration(seconds))
     }
 
     fn timeout(&mut self, handle: Handle) -> Result<Option<f64>> {
@@ -243,12 +258,12 @@ impl http::HostRequest for State {
         } else {
             duration(seconds).min(most)
         };
-        self.request_mut(&handle, 0)
+        self.request_mut(&handle)
             .map(|request| request.timeout = Some(timeout).filter(|timeout| !timeout.is_zero()))
     }
 
     fn set_html_only(&mut self, handle: Handle, html_only: bool) -> Result<()> {
-        self.request_mut(&handle, 0).map(|request| request.html_only = html_only)
+        self.request_mut(&handle).map(|request| request.html_only = html_only)
     }
 
     fn fingerprint(&mut self, handle: Handle) -> Result<String> {
@@ -265,7 +280,7 @@ impl http::HostRequest for State {
     }
 
     fn set_dedupe(&mut self, handle: Handle, when: Dedupe) -> Result<()> {
-        let dedupe = &mut self.request_mut(&handle, 0)?.dedupe;
+        let dedupe = &mut self.request_mut(&handle)?.dedupe;
         match when {
             Dedupe::WhenQueued => *dedupe = Default::default(),
             Dedupe::Never => dedupe.dont_filter = true,
@@ -276,7 +291,8 @@ impl http::HostRequest for State {
     }
 
     fn set_dedupe_key(&mut self, handle: Handle, key: String) -> Result<()> {
-        self.request_mut(&handle, 0).map(|request| request.dedupe_key = Some(Fingerprint::of_key(&key)))
+        let key = self.sized(key.len(), || Fingerprint::of_key(&key))?;
+        self.request_mut(&handle).map(|request| request.dedupe_key = Some(key))
     }
 
     fn meta(&mut self, handle: Handle, key: String) -> Result<Option<String>> {
@@ -295,20 +311,25 @@ impl http::HostRequest for State {
     }
 
     fn set_meta(&mut self, handle: Handle, key: String, json: String) -> Answer<()> {
-        or_tell_guest!(
-            checked_json(&json).map_err(|cause| format!("the meta key {} is {cause}", shortened(&key)))
-        );
+        let checked = self.sized(json.len(), || json::check(&json))?;
+        or_tell_guest!(checked.map_err(|cause| format!("the meta key {} is {cause}", shortened(&key))));
+        if json == "null" && self.keeps_proxy(&handle, &key)? {
+            return Ok(Ok(()));
+        }
         let Some(json) = or_tell_guest!(self.guard_meta(&key, json)) else { return Ok(Ok(())) };
-        let meta = &mut self.request_mut(&handle, key.len() + json.len())?.meta;
-        if meta.iter().len() >= MAX_META_KEYS {
+        if self.request(&handle)?.meta.iter().len() >= MAX_META_KEYS {
             return Ok(Err(format!("a request may have at most {MAX_META_KEYS} meta keys")));
         }
-        meta.set_json(&key, json.trim_ascii());
+        let growth = key.len() + json.len() + ENTRY_OVERHEAD;
+        self.grow_request(&handle, growth, |request| request.meta.set_json(&key, json.trim_ascii()))?;
         Credential::of_meta(&key, &json).map_or(Ok(()), |credential| self.own(&handle, credential)).map(Ok)
     }
 
     fn remove_meta(&mut self, handle: Handle, key: String) -> Result<()> {
-        self.request_mut(&handle, 0).map(|request| request.meta.remove(&key))
+        if self.keeps_proxy(&handle, &key)? {
+            return Ok(());
+        }
+        self.request_mut(&handle).map(|request| request.meta.remove(&key))
     }
 
     fn spider_data(&mut self, handle: Handle) -> Result<Vec<u8>> {
@@ -318,9 +339,7 @@ impl http::HostRequest for State {
 
     fn set_spider_data(&mut self, handle: Handle, data: Vec<u8>) -> Result<()> {
         wasmtime::ensure!(self.plugin.is_spider, "only the spider may set a request's spider data");
-        let request = self.request_mut(&handle, data.len())?;
-        request.spider_data = data.into();
-        Ok(())
+        self.grow_request(&handle, data.len(), |request| request.spider_data = data.into())
     }
 
     fn drop(&mut self, handle: Handle) -> Result<()> {

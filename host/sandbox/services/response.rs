@@ -1,5 +1,6 @@
 //! Responses and failures.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use ::http::{HeaderMap, StatusCode};
@@ -10,7 +11,7 @@ use super::super::bindings::documents;
 use super::super::bindings::http::{self, Header, Refresh};
 use super::super::handles::{Object, dead};
 use super::super::state::{Answer, State};
-use super::{headers, or_tell_guest};
+use super::{headers, or_tell_guest, urls};
 use crate::document::{self, Document, Kind};
 use crate::links::Resolver;
 use crate::model::{Failure, Response, Source, web_only};
@@ -22,12 +23,30 @@ fn status(status: u16) -> Result<StatusCode, String> {
 }
 
 impl State {
-    pub(super) fn page(&self, handle: &Handle) -> Result<&Arc<Document>> {
-        Ok(self.response(handle)?.document(self.visit.request.url()))
+    /// The response to read a page from. It keeps what was worked out, which nobody is charged for, so one that
+    /// the guest made is read from a copy.
+    fn readable(&self, handle: &Handle) -> Result<Cow<'_, Response>> {
+        Ok(match self.object(handle)? {
+            Object::Response(made) => Cow::Owned(Response::clone(made)),
+            _ => Cow::Borrowed(self.response(handle)?),
+        })
+    }
+
+    pub(super) fn page(&self, handle: &Handle) -> Result<Cow<'_, Arc<Document>>> {
+        let url = self.visit.request.url();
+        Ok(match self.readable(handle)? {
+            Cow::Borrowed(response) => Cow::Borrowed(response.document(url)),
+            Cow::Owned(response) => Cow::Owned(response.document(url).clone()),
+        })
+    }
+
+    fn check_body(&self, body: &[u8]) -> Result<()> {
+        if body.len() > self.limits().body { Err(self.limits().too_large_body()) } else { Ok(()) }
     }
 
     fn resolve(&self, handle: &Handle, href: &str) -> Answer<url::Url> {
-        Ok(Resolver::new(self.page(handle)?, self.visit.request.url()).join(href))
+        let page = self.page(handle)?;
+        Ok(urls::bounded(href).and_then(|href| Resolver::new(&page, self.visit.request.url()).join(href)))
     }
 
     fn put_response_header(
@@ -43,7 +62,7 @@ impl State {
     }
 
     fn failure(&self, handle: &Resource<http::Failure>) -> Result<&Failure> {
-        self.handles.get(handle)?;
+        self.object(handle)?;
         self.call.failure.as_ref().ok_or_else(dead)
     }
 }
@@ -52,6 +71,7 @@ impl http::Host for State {}
 
 impl http::HostResponse for State {
     fn create(&mut self, code: u16, written: Vec<Header>, body: Vec<u8>) -> Answer<Handle> {
+        self.check_body(&body)?;
         let mut weight = size_of::<Response>() + body.len();
         let mut map = HeaderMap::new();
         for Header { name, value } in written {
@@ -122,6 +142,7 @@ impl http::HostResponse for State {
     }
 
     fn set_body(&mut self, handle: Handle, body: Vec<u8>) -> Result<()> {
+        self.check_body(&body)?;
         self.response_mut(&handle, body.len()).map(|response| response.set_body(body.into()))
     }
 
@@ -144,19 +165,21 @@ impl http::HostResponse for State {
     }
 
     fn document(&mut self, handle: Handle, shape: documents::Shape) -> Answer<Resource<documents::Document>> {
-        let page = self.page(&handle)?.clone();
+        let page = self.page(&handle)?.into_owned();
         let shape = match (shape, page.kind()) {
             (documents::Shape::Browser, Kind::Xml) => document::Shape::Xml,
             (shape, _) => shape.into(),
         };
         self.call.used_shape = Some(shape);
-        self.add_document(page, shape, 0)
+        // The handle keeps the text alive, whatever becomes of the response.
+        let size = page.text().len();
+        self.add_document(page, shape, size)
     }
 
     fn markdown(&mut self, handle: Handle) -> Answer<String> {
         let page = self.page(&handle)?;
-        let resolver = Resolver::new(page, self.visit.request.url());
-        self.budgeted(|budget| document::markdown(page, resolver.base(), budget))
+        let resolver = Resolver::new(&page, self.visit.request.url());
+        self.budgeted(|budget| document::markdown(&page, resolver.base(), budget))
     }
 
     fn join(&mut self, handle: Handle, href: String) -> Answer<String> {
@@ -168,7 +191,7 @@ impl http::HostResponse for State {
     }
 
     fn refresh(&mut self, handle: Handle) -> Result<Option<Refresh>> {
-        let Some((seconds, href)) = self.response(&handle)?.refresh(self.visit.request.url()) else {
+        let Some((seconds, href)) = self.readable(&handle)?.refresh(self.visit.request.url()) else {
             return Ok(None);
         };
         Ok(match href {

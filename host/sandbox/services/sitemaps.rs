@@ -5,7 +5,6 @@ use wasmtime::component::Resource;
 
 use super::super::bindings::{http, sitemaps};
 use super::super::state::State;
-use crate::config::table::network;
 use crate::document;
 use crate::engine::off_the_runtime;
 
@@ -18,10 +17,8 @@ impl sitemaps::Host for State {
         if self.visit.request.url().path() == "/robots.txt" {
             return Ok(Some(sitemaps::Sitemap { is_index: true, entries: self.sitemaps_in_robots(body) }));
         }
-        let most =
-            Some(self.plugin.context.settings().get(&network::MAX_SIZE) as usize).filter(|most| *most > 0);
-        let sitemap =
-            off_the_runtime(|| document::sitemap(body, most.unwrap_or(usize::MAX).min(self.limits().memory)));
+        let limits = self.limits();
+        let sitemap = off_the_runtime(|| document::sitemap(body, limits.body.min(limits.memory)));
         let entry = |document::SitemapEntry { loc: url, lastmod, changefreq, priority, alternates }| {
             sitemaps::Entry { url, lastmod, changefreq, priority, alternates }
         };
@@ -39,6 +36,10 @@ impl State {
         let hrefs = lines
             .filter(|(field, href)| field.trim().eq_ignore_ascii_case("sitemap") && !href.trim().is_empty());
         let urls = hrefs.filter_map(|(_, href)| self.visit.request.url().join(href).ok());
+        let mut room = self.limits().body.min(self.limits().memory);
+        // Each short line can repeat a long query of the request's.
+        let urls = urls
+            .take_while(|url| room.checked_sub(url.as_str().len()).inspect(|left| room = *left).is_some());
         urls.map(|url| sitemaps::Entry {
             url: url.into(),
             lastmod: None,

@@ -6,7 +6,8 @@ use bytes::Bytes;
 use wasmtime::Result;
 
 use super::super::bindings::store;
-use super::super::limits::{Deadline, size};
+use super::super::clock::Deadline;
+use super::super::limits::size;
 use super::super::plugin::Identity;
 use super::super::state::{Answer, State};
 
@@ -32,19 +33,19 @@ impl Access {
 }
 
 impl State {
-    fn access(&self) -> Access {
-        Access(self.plugin.clone(), self.deadline.clone(), format!("store/{}", self.plugin.name))
+    fn access(&self) -> Result<Access> {
+        self.check_admitted()?;
+        Ok(Access(self.plugin.clone(), self.deadline.clone(), format!("store/{}", self.plugin.name)))
     }
 
     async fn write(&mut self, key: String, value: Option<Vec<u8>>) -> Answer<()> {
+        let access = self.access()?;
         if key.len() > MAX_KEY {
             return Ok(Err(format!("a store's key may be at most {MAX_KEY} bytes long")));
         }
         let weight =
             |value: Option<usize>| value.map_or(0, |value| ENTRY_OVERHEAD + key.len() + value) as i64;
         let new = weight(value.as_ref().map(Vec::len));
-        self.hold(new as usize + 4 * ENTRY_OVERHEAD + 2 * key.len())?;
-        let access = self.access();
         let Access(plugin, deadline, space) = &access;
         let _one_writer = deadline.stopped_for(plugin.store_writer.lock()).await;
         let stored_size = access.read(SIZES, &plugin.name).await?;
@@ -56,6 +57,7 @@ impl State {
         if new > old && new_size as usize > limit {
             return Ok(Err(format!("the store is full at its limit of {} (limits.store)", size(limit))));
         }
+        self.keep(new as usize + 4 * ENTRY_OVERHEAD + 2 * key.len())?;
         let (state, commit) = (&plugin.context.state, &mut self.visit.commit);
         state.write(commit, space, key, value.map(Bytes::from));
         if new != old {
@@ -65,9 +67,17 @@ impl State {
     }
 }
 
+/// The start of a text, which compares with every key as the whole does. A store may fail on a longer one.
+fn bound(text: &str) -> &str {
+    &text[..text.ceil_char_boundary(MAX_KEY + 1)]
+}
+
 impl store::Host for State {
     async fn get(&mut self, key: String) -> Result<Option<Vec<u8>>> {
-        let access = self.access();
+        let access = self.access()?;
+        if key.len() > MAX_KEY {
+            return Ok(None);
+        }
         Ok(access.read(&access.2, &key).await?.map(Vec::from))
     }
 
@@ -80,7 +90,9 @@ impl store::Host for State {
     }
 
     async fn keys(&mut self, prefix: String, after: Option<String>, limit: u32) -> Result<Vec<String>> {
-        let (access, limit) = (self.access(), MAX_KEYS_PER_CALL.min(limit as usize));
-        access.wait(access.0.context.state.keys(&access.2, &prefix, after.as_deref(), limit)).await
+        let (access, limit) = (self.access()?, MAX_KEYS_PER_CALL.min(limit as usize));
+        access
+            .wait(access.0.context.state.keys(&access.2, bound(&prefix), after.as_deref().map(bound), limit))
+            .await
     }
 }

@@ -21,23 +21,24 @@ fn level_of(level: system::Level) -> Level {
 impl system::Host for State {
     fn log(&mut self, level: system::Level, message: String) -> Result<()> {
         self.plugin.log.write(level_of(level), &message);
-        Ok(())
+        self.check_time()
     }
 
     fn log_enabled(&mut self, level: system::Level) -> Result<bool> {
-        Ok(is_shown(level_of(level)))
+        self.check_time().map(|()| is_shown(level_of(level)))
     }
 
     fn explain_trap(&mut self, message: String) -> Result<()> {
         self.call.trap_explanation = Some(clipped(&message).into());
-        Ok(())
+        self.check_time()
     }
 
     fn now(&mut self) -> Result<f64> {
+        self.check_time()?;
         Ok(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64())
     }
 
     fn random(&mut self) -> Result<u64> {
-        Ok(fastrand::u64(..))
+        self.check_time().map(|()| fastrand::u64(..))
     }
 }

@@ -5,12 +5,27 @@ use url::Url;
 use super::super::bindings::urls::{self, UrlParts};
 use super::super::state::{Answer, State};
 use super::or_tell_guest;
-use crate::model::{ReferrerPolicy, canonical_url, shortened};
+use crate::model::{ReferrerPolicy, canonical_url, parse_web_url, shortened};
+
+/// What browsers allow. Putting a query in order takes many times its length.
+const MAX_LENGTH: usize = 2 << 20;
+
+pub fn bounded(text: &str) -> Result<&str, String> {
+    if text.len() > MAX_LENGTH {
+        Err(format!("a URL may be at most {MAX_LENGTH} bytes long"))
+    } else {
+        Ok(text)
+    }
+}
+
+pub fn web_url(text: &str, base: Option<&Url>) -> Result<Url, String> {
+    parse_web_url(bounded(text)?, base)
+}
 
 fn parse(text: &str, base: Option<&Url>) -> Result<Url, String> {
     Url::options()
         .base_url(base)
-        .parse(text)
+        .parse(bounded(text)?)
         .map_err(|cause| format!("{:?} is not a URL: {cause}", shortened(text)))
 }
 

@@ -60,8 +60,9 @@ fn brought(request: &Request) -> Vec<Cookie> {
         );
         if cookie.is_none() {
             tracing::warn!(
-                "the cookie {} is malformed, or is not for the domain of {url}",
-                printable(&shortened(&own.name))
+                "the cookie {} is malformed, or is not for the domain of {}",
+                printable(&shortened(&own.name)),
+                shortened(url.as_str())
             );
         }
         cookie.map(|cookie| Cookie { secure: url.scheme() == "https", ..cookie })
