@@ -107,11 +107,7 @@ impl MemoryFrontier {
     }
 
     /// Drops the duplicates and packs the rest, all outside the queue's lock.
-    fn pack(
-        &self,
-        commit: &mut Commit,
-        page: Option<PageId>,
-    ) -> Result<Vec<Arrival>> {
+    fn pack(&self, commit: &mut Commit, page: Option<PageId>) -> Result<Vec<Arrival>> {
         let offered = commit.requests.len();
         let mut packed: Vec<Arrival> = Vec::new();
         let mut encoded = Vec::new();
@@ -123,7 +119,8 @@ impl MemoryFrontier {
             let (url, details) = request.into_parts();
             encoded.clear();
             encoded = postcard::to_extend(&details, encoded).or_failed(|| format!("queueing {url}"))?;
-            let shared = packed.last().map(|last| &last.request.details).filter(|last| last[..] == encoded[..]);
+            let shared =
+                packed.last().map(|last| &last.request.details).filter(|last| last[..] == encoded[..]);
             let request = Packed {
                 url: url.as_str().into(),
                 details: shared.cloned().unwrap_or_else(|| encoded[..].into()),
