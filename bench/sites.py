@@ -83,10 +83,6 @@ class Served:
     def start(self) -> str:
         return self.base + "index.html"
 
-    def server_cpu(self) -> float:
-        """The seconds of CPU that the server has used so far."""
-        return int(Path(f"/proc/{self.server.pid}/schedstat").read_text().split()[0]) / 1e9
-
 
 @contextmanager
 def serve(root: Path, tls: bool = False, extra: str = "") -> Iterator[Served]:

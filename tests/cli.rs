@@ -33,6 +33,8 @@ fn wrong_usage_stops_before_any_request_and_names_the_cause() {
         (&["missing.wasm"], "missing.wasm"),
         (&["folow"], "did you mean follow?"),
         (&["depth"], "depth"),
+        (&["shop", "--field", "a=b"], "not for a spider such as shop"),
+        (&["-a", "start-urls=http://a.test"], "as targets"),
     ] {
         scratch.crawl(&[&[site.url("/").as_str(), "-O", "old.jsonl"], flags].concat()).exits(2).says(message);
     }

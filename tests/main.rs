@@ -2,7 +2,10 @@
 
 mod chains;
 mod cli;
+mod everyday;
 mod follow;
+mod jobs;
+mod languages;
 mod python_sdk;
 mod scheduling;
 mod scrapy;

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::config::Settings;
 use crate::config::table::job;
 use crate::crawl::Target;
-use crate::frontier::counter;
+use crate::frontier::{counter, stored};
 use crate::job::{Job, Status};
 use crate::model::printable;
 
@@ -88,7 +88,8 @@ pub fn run(flags: Flags) -> Result<u8> {
 
 fn list_failed(job: &mut dyn Job) -> Result<()> {
     job.failed(&mut |request, reason| {
-        print(&format!("{}\t{}\t{}\n", request.method, request.url(), printable(reason)))
+        let url = stored::shown_url(request);
+        print(&format!("{}\t{}\t{}\n", request.method, printable(&url), printable(reason)))
     })
 }
 

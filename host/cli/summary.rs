@@ -6,6 +6,7 @@ use serde_json::json;
 use super::watch::Watch;
 use super::{log, progress};
 use crate::engine::{Ending, Reason, Summary};
+use crate::frontier::counter;
 use crate::model::printable_lines;
 
 const MAX_FUNNELS: usize = 3;
@@ -95,6 +96,9 @@ fn why_no_items(Summary { ending, totals, reasons, stats, .. }: &Summary) -> Opt
     }
     Some(match (totals.pages, reasons.is_empty()) {
         _ if stats.count("item_dropped_count") > 0 => "No items: the pipelines dropped every one.",
+        (0, true) if stats.count(counter::FILTERED) > 0 => {
+            "No items: the dedupe set already has every start request, from earlier crawls."
+        }
         (0, true) => {
             "No items: there was nothing to fetch. Give URLs as targets, or a spider that has start requests."
         }

@@ -34,6 +34,8 @@ pub struct Crawl {
     pub start_list: Option<StartList>,
     /// What the spider's `open` gets.
     pub arguments: Map<String, Value>,
+    /// Whether those are the arguments of `follow`, which another spider might silently ignore.
+    pub needs_follow: bool,
     /// The operator's settings.
     pub settings: Settings,
     /// The folder whose `.wasm` files are loaded, at the start and whenever they change.

@@ -42,6 +42,11 @@ impl Target {
         if !matches!(source, Source::Python(..)) && crawl.python.with.len() + crawl.python.skip.len() > 0 {
             return Err(Error::Usage("--with and --skip need a Python spider's source as the target".into()));
         }
+        if crawl.needs_follow && name != stock::FOLLOW {
+            return Err(Error::Usage(format!(
+                "--field, --allow and the other flags for URL targets are not for a spider such as {name}; give it arguments with -a"
+            )));
+        }
         check_tables(sources, (&name, &source), &crawl.settings)?;
         sources.retain(|other, other_source| match (&*other_source, &source) {
             (Source::Stock(_), _) => stock::SPIDERS.iter().all(|(spider, _)| spider != other),
@@ -58,6 +63,11 @@ impl Target {
 
         let mut config = crawl.settings.plugin_config(&name, matches!(source, Source::Stock(_)));
         config.extend(crawl.arguments.clone());
+        if config.contains_key("start-urls") {
+            return Err(Error::Usage(
+                "start-urls is no argument; give the URLs as targets, or with --urls".into(),
+            ));
+        }
         if !urls.is_empty() {
             let without_login = |mut url: Url| {
                 take_login(&mut url);

@@ -117,7 +117,7 @@ impl Context {
     pub fn report_loss(&self, visit: &mut Visit, failure: &Failure) {
         self.losses.fetch_add(1, Ordering::Relaxed);
         visit.commit.counts.add(counter::LOSSES, 1);
-        visit.commit.failure = Some(failure.message.clone());
+        visit.commit.give_up(failure);
         if failure.kind == FailureKind::Plugin {
             visit.commit.counts.add("spider_exceptions/count", 1);
             tracing::error!("{}", printable_lines(&failure.message));

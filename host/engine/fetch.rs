@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use http::Method;
 use http::header::PROXY_AUTHORIZATION;
 
-use super::outage::{Symptom, note_answer};
+use super::outage::{Symptom, note_answer, record_as_served};
 use super::pace::Answer;
 use super::{Context, Engine};
 use crate::middleware::{Chains, Download, Fetched, Verdict, Visit};
@@ -17,9 +17,15 @@ impl Engine {
     pub(super) async fn fetch(&self, chains: &Chains, visit: &mut Visit) -> Fetched {
         visit.last_word = None;
         let fetched = chains.fetch(visit, self).await;
-        match Symptom::of(&fetched).filter(|_| !is_for_robots(visit)) {
-            Some(symptom) => parked(Box::pin(self.park_at_last(visit, &fetched, symptom)).await, fetched),
-            None => fetched,
+        match (Symptom::of(&fetched), &fetched) {
+            _ if is_for_robots(visit) => fetched,
+            (Some(symptom), _) => {
+                parked(Box::pin(self.park_at_last(visit, &fetched, symptom)).await, fetched)
+            }
+            (None, Fetched::Failed(failure)) if failure.kind == FailureKind::HostDown => {
+                parked(Box::pin(self.park_without_rules(visit, failure)).await, fetched)
+            }
+            (None, _) => fetched,
         }
     }
 
@@ -92,8 +98,12 @@ impl Download for Engine {
         {
             let mut state = host.state.lock();
             state.pace.note(answer, sent);
+            let health = state.health(request.url());
             if matches!(answer, Answer::Good(_)) && request.method == Method::GET && !visit.is_hosts {
-                request.url().as_str().clone_into(&mut state.health(request.url()).good_page);
+                request.url().as_str().clone_into(&mut health.good_page);
+            }
+            if symptom.is_none() && !std::mem::replace(&mut health.is_on_record, true) {
+                record_as_served(&mut visit.commit, request.url());
             }
         }
         // Other changes wait for the next request, from whose start a delay counts.

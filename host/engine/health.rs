@@ -23,6 +23,8 @@ struct Outage {
 pub(super) struct Health {
     /// An origin that has never answered is not waited for.
     pub(super) has_served: bool,
+    /// Whether the job has been told so.
+    pub(super) is_on_record: bool,
     /// The URL of a GET that went well, or empty.
     pub(super) good_page: String,
     /// The different requests that have failed since the last answer.

@@ -6,18 +6,21 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use http::header::{RETRY_AFTER, USER_AGENT};
-use url::Url;
+use url::{Position, Url};
 
-use super::Engine;
 use super::health::Parking;
 use super::hosts::Host;
+use super::{Engine, State};
+use crate::frontier::Commit;
 use crate::middleware::{Fetched, Visit};
-use crate::model::{FailureKind, Request, Source, host_key};
+use crate::model::{Failure, FailureKind, Request, Source, host_key};
 
 /// The meta key with the number of outages that a request has sat out, and the id of the last.
 const OUTAGES: &str = "_outages";
 /// A request that meets more may well be what brings the server down.
 const MAX_OUTAGES: u32 = 5;
+/// Its keys are the origins that have answered, so that a run or a worker that starts in an outage waits too.
+const SERVED: &str = "served";
 
 /// A failure of a kind that an outage causes.
 pub(super) struct Symptom {
@@ -104,6 +107,21 @@ impl Engine {
         self.park(&host, visit, symptom).await
     }
 
+    /// For a run that finds a host down before it has even its robots.txt.
+    pub(super) async fn park_without_rules(&self, visit: &mut Visit, failure: &Failure) -> Option<Request> {
+        let host = self.context.hosts.of(visit.request.url());
+        if host.state.lock().health(visit.request.url()).has_served {
+            return None;
+        }
+        let symptom = Symptom { is_unsent: true, is_from_gateway: false, cause: failure.message.clone() };
+        self.park(&host, visit, symptom).await
+    }
+
+    async fn has_served_the_job(&self, url: &Url) -> bool {
+        // A store that cannot be read fails the commit too.
+        matches!(self.context.state.read(SERVED, &url[..Position::AfterPort]).await, Ok(Some(_)))
+    }
+
     async fn park(&self, host: &Host, visit: &mut Visit, symptom: Symptom) -> Option<Request> {
         let hosts = &self.context.hosts;
         let (has_served, was_down) = {
@@ -111,6 +129,7 @@ impl Engine {
             let health = state.health(visit.request.url());
             (health.has_served, health.is_down())
         };
+        let has_served = has_served || self.has_served_the_job(visit.request.url()).await;
         let may_repeat = symptom.is_unsent
             || visit.request.method.is_idempotent()
             || !visit.request.meta.flag("dont_retry");
@@ -184,6 +203,10 @@ impl Engine {
         let page = Url::parse(&health.good_page).ok().filter(|page| needs_a_page && page != failed);
         page.or_else(|| failed.join("/robots.txt").ok()).unwrap_or_else(|| failed.clone())
     }
+}
+
+pub(super) fn record_as_served(commit: &mut Commit, url: &Url) {
+    State::add_key(commit, SERVED, url[..Position::AfterPort].into());
 }
 
 /// Notes that the origin of a URL is up, and says whether it was down.

@@ -11,6 +11,9 @@ use crate::Result;
 use crate::frontier::{Commit, Frontier, Ticket, Totals, Write};
 use crate::model::Name;
 
+/// Below the number of any write that has a place among the others.
+const UNORDERED: u64 = 0;
+
 /// A key that requests in flight have written.
 struct Pending {
     latest: Option<Bytes>,
@@ -60,6 +63,11 @@ impl State {
         commit.writes.push(Write { space: space.into(), key, value, number });
     }
 
+    /// Sets a key that never changes, and so need not wait for other writes. It is visible once committed.
+    pub(super) fn add_key(commit: &mut Commit, space: &str, key: String) {
+        commit.writes.push(Write { space: space.into(), key, value: Some(Bytes::new()), number: UNORDERED });
+    }
+
     /// Up to `limit` keys that start with `prefix` and sort after `after`, in order.
     pub async fn keys(
         &self,
@@ -83,7 +91,7 @@ impl State {
     }
 
     pub(super) async fn commit(&self, ticket: Option<Ticket>, commit: &mut Commit) -> Result<Totals> {
-        if commit.writes.is_empty() {
+        if commit.writes.iter().all(|write| write.number == UNORDERED) {
             return self.frontier.commit(ticket, commit).await;
         }
         let _writing = self.writing.lock().await;

@@ -82,7 +82,7 @@ impl Engine {
             context.reasons.skipped(failure.kind.as_str(), 1, example);
         } else if !is_meant {
             context.reasons.failed(failure.kind.as_str(), example);
-            visit.commit.failure = Some(failure.message.clone());
+            visit.commit.give_up(failure);
         }
     }
 

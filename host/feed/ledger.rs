@@ -158,10 +158,9 @@ impl Reader {
             match (&mut *self, &mut reached.content) {
                 (Self::Live(feed, outlet), Some(content)) => {
                     let is_ours = |file: &File| {
-                        Ok(is_at(file, &feed.path)? && file.metadata()?.len() == content.length)
+                        io::Result::Ok(is_at(file, &feed.path)? && file.metadata()?.len() == content.length)
                     };
-                    if matches!(outlet, Outlet::File(file) if !is_ours(file).unwrap_or_else(|_: io::Error| false))
-                    {
+                    if matches!(outlet, Outlet::File(file) if !is_ours(file).unwrap_or(false)) {
                         return Err(changed(&reached.name));
                     }
                     explained(&reached.name, outlet.write(&lines))?;

@@ -24,6 +24,8 @@ use crate::model::{Failure, FailureKind, ReferrerPolicy, Request, Response};
 const REMEMBERED: usize = 20_000;
 
 type Outcome = Result<Kept, Failure>;
+/// By URL, and by whether it is wanted as an image.
+type Outcomes = HashMap<(bool, Url), Arc<OnceCell<Outcome>>>;
 
 /// A file that an item names.
 pub struct Wanted<'a> {
@@ -37,7 +39,7 @@ pub struct Wanted<'a> {
 pub struct Downloads {
     context: Arc<Context>,
     slots: Slots,
-    outcomes: Mutex<HashMap<(bool, Url), Arc<OnceCell<Outcome>>>>,
+    outcomes: Mutex<Outcomes>,
     max_size: u64,
     idle_timeout: Duration,
 }

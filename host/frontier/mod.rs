@@ -7,7 +7,7 @@ mod memory;
 mod scheduler;
 mod seen;
 pub(crate) mod shared;
-mod stored;
+pub(crate) mod stored;
 mod unique;
 
 use std::ops::Bound;
@@ -21,7 +21,7 @@ use serde_json::Value;
 
 use crate::Result;
 use crate::feed::Feed;
-use crate::model::{Counts, Fingerprint, Item, Name, Request, Stats};
+use crate::model::{Counts, Failure, Fingerprint, Item, Name, Request, Stats, secrets};
 pub use memory::MemoryFrontier;
 
 /// The names of the counters that the engine's own decisions rest on.
@@ -176,6 +176,11 @@ impl Commit {
             && self.requests.is_empty()
             && self.failure.is_none()
             && !self.has_counted(counter::FILTERED)
+    }
+
+    /// Notes that the leased request is given up.
+    pub fn give_up(&mut self, failure: &Failure) {
+        self.failure = Some(secrets::masked(&failure.message).into());
     }
 
     /// Empties it and keeps its allocations.

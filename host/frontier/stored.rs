@@ -1,15 +1,30 @@
 //! A request as jobs keep it. A change to these bytes needs a new format number in host/job/record.rs.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use crate::Result;
 use crate::error::Explain;
-use crate::model::{Dedupe, Request, RequestDetails};
+use crate::model::{Dedupe, Request, RequestDetails, secrets};
+
+/// The meta key with a URL that holds a secret, masked. Whoever lists a job's requests does not know its secrets.
+const MASKED_URL: &str = "_masked_url";
 
 /// Adds a request to some bytes.
 pub fn encode(request: &Request, bytes: Vec<u8>) -> Result<Vec<u8>> {
-    let parts: (&str, &RequestDetails) = (request.url().as_str(), request);
-    postcard::to_extend(&parts, bytes).or_failed(|| format!("queueing {}", request.url()))
+    let (url, mut details) = (request.url().as_str(), Cow::<RequestDetails>::Borrowed(request));
+    match secrets::masked(url) {
+        Cow::Owned(masked) => details.to_mut().meta.set(MASKED_URL, masked),
+        // A redirect inherits its meta.
+        _ if secrets::exist() && request.meta.flag(MASKED_URL) => details.to_mut().meta.remove(MASKED_URL),
+        _ => {}
+    }
+    postcard::to_extend(&(url, &*details), bytes).or_failed(|| format!("queueing {url}"))
+}
+
+/// The URL of a stored request, as it may be shown.
+pub fn shown_url(request: &Request) -> String {
+    request.meta.get(MASKED_URL).unwrap_or_else(|| request.url().to_string())
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Request> {

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use url::{Position, Url};
 
 use super::Status;
-use crate::model::{Stats, printable, take_login};
+use crate::model::{Stats, printable, secrets, take_login};
 use crate::{Error, Result};
 
 /// The version of everything that jobs store, in folders and in Redis.
@@ -59,7 +59,7 @@ impl Record {
         // A password may change in the middle of a job.
         let mut urls = identity.urls.clone();
         urls.iter_mut().for_each(|url| drop(take_login(url)));
-        let targets = urls.iter().map(|url| url[..Position::AfterPath].to_owned()).collect();
+        let targets = urls.iter().map(|url| secrets::masked(&url[..Position::AfterPath]).into()).collect();
         let targets_hash = hash(urls.iter().map(Url::as_str).collect());
         let arguments =
             identity.arguments.iter().map(|(name, value)| (name.clone(), hash(value.clone()))).collect();

@@ -1,7 +1,6 @@
 //! The way of a response to the spider, and of its output back.
 
 use super::{Chains, Hooks, Spider, SpiderMiddleware, Stage, Visit};
-use crate::engine::next_stage;
 use crate::model::{Failure, Response};
 
 /// Whether the trouble with a request, if it had any, found a taker.
@@ -33,7 +32,6 @@ impl Chains {
         match (&failure, response.as_deref_mut()) {
             (None, Some(response)) => {
                 self.context.tree_habit.read_ahead(response.document(visit.request.url()));
-                next_stage().await;
                 pending = spider.parse(visit, response).await.err();
             }
             (Some(failure), response) if !visit.request.errback.is_empty() => {

@@ -17,7 +17,7 @@ use super::roles;
 use super::services::{Activation, Counters};
 use super::state::{Answer, Phase};
 use crate::config::{Grants, Settings, SpiderSetting};
-use crate::engine::Context;
+use crate::engine::{Context, next_stage};
 use crate::middleware::{Hooks, Lifecycle, Part, Spider, Visit};
 use crate::model::{Failure, FailureKind, Name, printable, printable_lines, shortened};
 use crate::{Error, Result};
@@ -257,6 +257,7 @@ impl Plugin {
 
     /// Calls a hook on any instance.
     pub async fn call<T>(&self, subject: Subject<'_>, body: impl Body<T>) -> Result<T, Failure> {
+        next_stage().await;
         self.call_in(self.any_turn().await, subject, body).await
     }
 

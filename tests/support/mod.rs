@@ -3,8 +3,10 @@
 
 mod program;
 mod python_runtime;
+mod redis;
 mod site;
 
+pub use self::redis::*;
 pub use program::*;
 pub use python_runtime::*;
 pub use site::*;

@@ -54,11 +54,20 @@ impl Scratch {
 
     /// The program with these arguments, with none of the developer's proxies.
     pub fn command<T: AsRef<str>>(&self, arguments: &[T]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_crawlbox"));
-        command
-            .args(arguments.iter().map(AsRef::as_ref))
-            .current_dir(self.folder.path())
-            .stdin(Stdio::null());
+        self.wrapped(&[], arguments)
+    }
+
+    /// The program, started by a shell that has first run these commands.
+    pub fn in_shell<T: AsRef<str>>(&self, commands: &str, arguments: &[T]) -> Command {
+        self.wrapped(&["sh", "-c", &format!("{commands}; exec \"$@\""), "-"], arguments)
+    }
+
+    /// The program, started by another whose words come first.
+    pub fn wrapped<T: AsRef<str>>(&self, wrapper: &[&str], arguments: &[T]) -> Command {
+        let words = [wrapper, &[env!("CARGO_BIN_EXE_crawlbox")]].concat();
+        let mut command = Command::new(words[0]);
+        command.args(&words[1..]).args(arguments.iter().map(AsRef::as_ref));
+        command.current_dir(self.folder.path()).stdin(Stdio::null());
         for name in ["http_proxy", "https_proxy", "all_proxy", "no_proxy"] {
             command.env_remove(name).env_remove(name.to_uppercase());
         }

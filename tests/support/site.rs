@@ -78,11 +78,11 @@ impl Site {
 
     /// Serves pages `/0` to `/{pages - 1}` as a binary tree of links.
     pub fn tree(&self, pages: usize) -> &Self {
-        self.handle("*", move |hit| {
-            let number: usize = hit.path[1..].parse().unwrap();
-            let children = [2 * number + 1, 2 * number + 2].into_iter().filter(|child| *child < pages);
-            page(&format!("page {number}"), children.map(|child| format!("/{child}")))
-        })
+        self.handle("*", move |hit| tree_page(hit, pages))
+    }
+
+    pub fn hit_count(&self) -> usize {
+        self.shared.hits.lock().unwrap().len()
     }
 
     pub fn hits(&self) -> Vec<Hit> {
@@ -174,6 +174,13 @@ pub fn html(body: impl AsRef<[u8]>) -> Vec<u8> {
 pub fn page<T: std::fmt::Display>(title: &str, hrefs: impl IntoIterator<Item = T>) -> Vec<u8> {
     let links: String = hrefs.into_iter().map(|href| format!("<a href=\"{href}\">link</a>")).collect();
     html(format!("<!doctype html><title>{title}</title>{links}"))
+}
+
+/// One page of [`Site::tree`].
+pub fn tree_page(hit: &Hit, pages: usize) -> Vec<u8> {
+    let number: usize = hit.path[1..].parse().unwrap();
+    let children = [2 * number + 1, 2 * number + 2].into_iter().filter(|child| *child < pages);
+    page(&format!("page {number}"), children.map(|child| format!("/{child}")))
 }
 
 /// A page with no links.

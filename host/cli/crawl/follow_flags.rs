@@ -114,7 +114,10 @@ impl FollowFlags {
         let given = arguments
             .into_iter()
             .filter(|(_, value)| ![json!(null), json!([]), json!(false)].contains(value));
-        crawl.arguments.extend(given.map(|(name, value)| (name.to_owned(), value)));
+        for (name, value) in given {
+            crawl.arguments.insert(name.into(), value);
+            crawl.needs_follow = true;
+        }
         Ok(())
     }
 }

@@ -139,7 +139,7 @@ impl Writer<'_> {
         if name == TABLE && has_room && !self.kept.contains(&PRE) {
             self.grid = Grid::of(self.tree, element);
         }
-        let is_kept = match (name, self.grid) {
+        let is_kept = match (name, &self.grid) {
             // The converter loses a header cell outside the first row.
             (TD | TH, Some(grid)) => {
                 return Role::Kept(if grid.header == Some(self.tree.node(element).parent) { TH } else { TD });
@@ -173,6 +173,9 @@ impl Writer<'_> {
             Role::Block => return self.separate().map(|()| role),
             Role::Kept(name) => name,
         };
+        if let Some(&gap) = self.grid.as_ref().and_then(|grid| grid.gaps.get(&element)) {
+            self.put(&[&format!("<{0}></{0}>", name.text()).repeat(gap)])?;
+        }
         self.kept.push(name);
         self.put(&["<", name.text()])?;
         // The class of a code block names its language.
@@ -187,7 +190,7 @@ impl Writer<'_> {
         }
         self.put(&[if name == PRE { ">\n" } else { ">" }])?;
         // A Markdown table must have a header row, if only an empty one.
-        if let (TABLE, Some(Grid { columns, header: None })) = (name, self.grid) {
+        if let (TABLE, Some(&Grid { columns, header: None, .. })) = (name, self.grid.as_ref()) {
             self.put(&["<tr>", &"<th></th>".repeat(columns), "</tr>"])?;
         }
         Ok(role)

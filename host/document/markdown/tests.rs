@@ -29,6 +29,10 @@ fn no_cell_is_lost() {
     let rows = "<tr><th>size<td>L<tr><th>colour<td>red";
     assert_eq!(convert(&format!("<table>{rows}")), "|   |   |\n| - | - |\n| size | L |\n| colour | red |");
     assert_eq!(convert("<table><tr><th>a<tfoot><tr><td>b<td>c"), "| a |   |\n| - | - |\n| b | c |");
+    assert_eq!(
+        convert("<table><tr><th colspan=2>a<th>b<tr><td rowspan=2>c<td>d<td>e<tr><td>f<td>g"),
+        "| a |   | b |\n| - | - | - |\n| c | d | e |\n|   | f | g |"
+    );
     assert_eq!(convert("<table><tr><td><h1>layout</h1><td>text"), "# layout\n\ntext");
 }
 

@@ -10,6 +10,11 @@ use crawlbox_sdk::prelude::*;
 struct Scripted {
     /// The start requests, each a URL with options.
     requests: Vec<Planned>,
+    /// What `start` emits.
+    items: Vec<Value>,
+    /// Does nothing but be an argument.
+    #[allow(dead_code)]
+    marker: String,
     settings: BTreeMap<String, Value>,
     domains: Vec<String>,
     /// What to schedule when the crawl is idle, one at a time.
@@ -51,6 +56,7 @@ impl Spider for Scripted {
     }
 
     fn start(&mut self) -> Result<Start> {
+        self.items.iter().try_for_each(emit)?;
         for planned in &self.requests {
             let request = Request::get(&planned.url)?;
             request.set_method(planned.method.as_deref().unwrap_or("GET"))?;

@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+# Other people's readers for what we write.
+apt_install man-db
+pip_install warcio
