@@ -91,12 +91,18 @@ pub fn status_classes(stats: &Stats) -> BTreeMap<String, u64> {
         let class =
             match name.strip_prefix("downloader/response_status_count/").and_then(|status| status.get(..1)) {
                 Some(digit) => format!("{digit}xx"),
-                None if name == "downloader/exception_count" => "no response".into(),
+                None if name.strip_prefix("downloader/exception_type_count/").is_some_and(was_attempted) => {
+                    "no response".into()
+                }
                 None => continue,
             };
         *classes.entry(class).or_default() += count.as_u64().unwrap_or(0);
     }
     classes
+}
+
+fn was_attempted(failure_kind: &str) -> bool {
+    !matches!(failure_kind, "robots" | "refused" | "offsite" | "dropped" | "plugin")
 }
 
 pub fn listed(classes: &BTreeMap<String, u64>) -> String {

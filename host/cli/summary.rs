@@ -40,7 +40,9 @@ pub fn show(summary: &Summary, watch: &Watch) {
     }
     lines.extend(reasons.iter().map(|reason| {
         let verb = if reason.is_failure { "failed" } else { "skipped" };
-        format!("{} {verb}: {}, such as {}", HumanCount(reason.count), in_words(reason), reason.example)
+        let words = in_words(reason);
+        let example = reason.example.strip_suffix(&format!(" ({words})")).unwrap_or(&reason.example);
+        format!("{} {verb}: {words}, such as {example}", HumanCount(reason.count))
     }));
     let funnels = watch.funnels(MAX_FUNNELS);
     lines.extend(funnels.iter().map(|funnel| {

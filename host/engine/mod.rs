@@ -94,6 +94,7 @@ impl Engine {
         frontier
             .begin(Plan { order: settings.get(&crawl::ORDER), first_pace: hosts.first_pace(), feeds })
             .await?;
+        let before = frontier.totals();
         if let Err(error) = self.commit(None, &mut opening).await {
             control.fail(error);
         }
@@ -125,7 +126,7 @@ impl Engine {
         tasks.shutdown().await;
 
         let ending = self.close().await;
-        Ok(Summary::new(&self.context, ending, started_at, started.elapsed()))
+        Ok(Summary::new(&self.context, ending, started_at, started.elapsed(), before))
     }
 
     async fn close(&self) -> Ending {

@@ -15,7 +15,7 @@ pub struct Summary {
     pub elapsed: Duration,
     /// Its main figures.
     pub totals: Totals,
-    /// The plugin errors and lost requests of this run.
+    /// The plugin errors and lost requests during this run, those of a job's other workers included.
     pub losses: u64,
     /// Why URLs were skipped or failed.
     pub reasons: Vec<Reason>,
@@ -24,14 +24,21 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn new(context: &Context, ending: Ending, started_at: SystemTime, elapsed: Duration) -> Self {
+    pub(super) fn new(
+        context: &Context,
+        ending: Ending,
+        started_at: SystemTime,
+        elapsed: Duration,
+        before: Totals,
+    ) -> Self {
         let mut stats = context.frontier.stats();
         let timestamp = |time: SystemTime| jiff::Timestamp::try_from(time).map(|time| time.to_string()).ok();
         stats.set("start_time", timestamp(started_at));
         stats.set("finish_time", timestamp(started_at + elapsed));
         stats.set("elapsed_time_seconds", elapsed.as_secs_f64());
         stats.set("finish_reason", ending.reason());
-        let (totals, losses, reasons) = (context.frontier.totals(), context.losses(), context.reasons.list());
+        let (totals, reasons) = (context.frontier.totals(), context.reasons.list());
+        let losses = context.losses().max(totals.losses.saturating_sub(before.losses));
         Self { ending, elapsed, totals, losses, reasons, stats }
     }
 

@@ -24,4 +24,4 @@ READERS = {
 
 name = sys.argv[1]
 with (gzip.open if name.endswith(".gz") else open)(name, "rt", encoding="utf-8", newline="") as file:
-    print(json.dumps(READERS[name.split(".")[1]](file)))
+    print(json.dumps(READERS[name.removesuffix(".gz").rpartition(".")[2]](file)))

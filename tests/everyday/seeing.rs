@@ -50,8 +50,9 @@ fn the_summary_says_why_there_are_no_items() {
     crawl(&[&site.url("/"), "--each", ".product"])
         .exits(0)
         .says(&format!("6 URLs redirect to {}", site.url("/login")))
-        .says(&format!("1 skipped: forbidden by robots.txt, such as {}", site.url("/private")))
-        .says("such as http://elsewhere.test/")
+        .says(&format!("1 skipped: forbidden by robots.txt, such as {}\n", site.url("/private")))
+        .says("such as http://elsewhere.test")
+        .says("responses: 2xx: 8, 3xx: 6\n")
         .says(".product")
         .says("No items");
 }
@@ -61,8 +62,7 @@ fn autothrottle_slows_down_for_a_slow_host() {
     let site = slow_chain(150);
     let flags =
         ["AUTOTHROTTLE_ENABLED=1", "AUTOTHROTTLE_START_DELAY=0.2", "AUTOTHROTTLE_TARGET_CONCURRENCY=0.5"];
-    let flags = flags.iter().flat_map(|flag| ["-s", flag]);
-    crawl(&Vec::from_iter([site.url("/0").as_str()].into_iter().chain(flags))).exits(0);
+    crawl(&[&flags.map(|flag| format!("-s{flag}"))[..], &[site.url("/0")]].concat()).exits(0);
     let hits = site.hits();
     assert!(hits[15].at - hits[5].at >= Duration::from_millis(2500));
 }

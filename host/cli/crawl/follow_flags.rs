@@ -38,7 +38,7 @@ struct Written {
     #[arg(long)]
     sitemap: bool,
     /// Leave out the sitemap entries whose lastmod is before this date
-    #[arg(long, visible_alias = "lastmod", value_name = "DATE", requires = "sitemap")]
+    #[arg(long, alias = "lastmod", value_name = "DATE", requires = "sitemap")]
     since: Option<String>,
     /// Also fetch outside links, images, scripts and styles, and report each broken URL with its referers
     #[arg(long)]
