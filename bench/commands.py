@@ -51,5 +51,5 @@ def main() -> None:
     table(
         "Other commands",
         ["Command", "CPU ms"],
-        (timed(c, [c.split(" ")]) for c in ["--help", "plugins", "demo"]),
+        (timed(c, [[c]]) for c in ["--help", "plugins", "demo"]),
     )

@@ -18,7 +18,7 @@ class Products(scrapy.Spider):
             yield response.follow(href, self.parse)
         for card in response.css("li.card"):
             listed = card.css(".card-price::text").get()
-            yield response.follow(card.css("a::attr(href)")[0], self.product, cb_kwargs={"listed": listed})
+            yield response.follow(card.css("a").attrib["href"], self.product, cb_kwargs={"listed": listed})
 
     def product(self, response: Response, listed: str) -> Iterator[dict[str, Any]]:
         yield {

@@ -1,2 +1,2 @@
 # shellcheck shell=bash
-find scripts .ci bench/run -type f -exec shellcheck {} +
+find scripts .ci bench/run -type f ! -name '*.json' -exec shellcheck {} +

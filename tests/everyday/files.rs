@@ -24,9 +24,10 @@ fn files_get_names_of_the_hosts_and_are_fetched_once() {
     let item = crawl_images(&scratch, &site, &["-s", "downloader.max-size=1MiB"]);
     let images = item["images"].as_array().unwrap();
     assert_eq!(images.len(), 3, "{item}");
+    let hashed = regex::Regex::new(r"^full/[0-9a-f]{40}\.png$").unwrap();
     for (image, content) in images.iter().zip([&large[..], b"small", b"small"]) {
         let path = image["path"].as_str().unwrap();
-        assert!(regex::Regex::new(r"^full/[0-9a-f]{40}\.png$").unwrap().is_match(path), "{path}");
+        assert!(hashed.is_match(path), "{path}");
         assert!(std::fs::read(scratch.path("downloads").join(path)).unwrap() == content);
         assert_eq!(image["checksum"], data_encoding::HEXLOWER.encode(&Sha256::digest(content)));
     }

@@ -61,7 +61,8 @@ impl State {
     }
 
     fn query(&mut self, syntax: Syntax, text: &str) -> Result<Arc<Query>, Error> {
-        let (cache, compile): (_, fn(&str) -> Result<Query, Error>) = match syntax {
+        type Compile = fn(&str) -> Result<Query, Error>;
+        let (cache, compile): (_, Compile) = match syntax {
             Syntax::Css => (&mut self.caches.css, Query::css),
             Syntax::Xpath => (&mut self.caches.xpath, Query::xpath),
             Syntax::Either => (&mut self.caches.either, Query::parse),

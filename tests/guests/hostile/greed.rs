@@ -58,7 +58,10 @@ pub fn anywhere(act: &str, aim: &str) -> Result {
         "recurse" => _ = black_box(recurse(0)),
         "panic" => panic!("on purpose{aim}"),
         "error" => bail!("on purpose{aim}"),
-        "grow" => for_ever(|_| Ok(forget(black_box(vec![1u8; MIB]))))?,
+        "grow" => for_ever(|_| {
+            forget(black_box(vec![1u8; MIB]));
+            Ok(())
+        })?,
         "hoard-requests" => for_ever(|_| request().map(forget))?,
         "hoard-responses" => for_ever(|_| Response::new(200, "text/html", vec![b'x'; MIB]).map(forget))?,
         "hoard-documents" => {

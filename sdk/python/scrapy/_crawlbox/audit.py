@@ -225,4 +225,4 @@ def _lack(origin: str) -> str | None:
     value: Any = (
         getattr(sys.modules.get(module), name, None) if module.startswith(("scrapy", "twisted")) else None
     )
-    return value.problem if isinstance(value, type) and issubclass(value, Missing) else None
+    return vars(value).get("problem") if isinstance(value, type) and issubclass(value, Missing) else None

@@ -41,7 +41,7 @@ _ALIASES = {
     "twisted.python.failure": "scrapy._crawlbox.failure",
 }
 _FEEDS = "give -O FILE, which writes JSON, JSON Lines, CSV or XML, and --skip the pipeline"
-_MEDIA = "--skip the pipeline; the items keep their URLs"
+_MEDIA = "--skip the pipeline, and give --files DIR to download file_urls and image_urls"
 _STOCK = "it is native here and cannot be extended; write a plain middleware class"
 _ASYNC = "there is no event loop; yield a Request and go on in its callback"
 _MISSING = {
