@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from harness import FIGURES, PROJECT, WORK, Measured, crawl, figures, measure, require, side_by_side, table
 from sites import CA, MANUALS, Served, serve, shop_folder
@@ -46,6 +47,15 @@ def pages(run: Measured) -> Pages:
         }
         for item in run.items()
         if item["status"] == 200 and item["url"].endswith(".html")
+    }
+
+
+def without_refreshes(found: Pages, root: Path) -> Pages:
+    """The Rust manual has pages that only refresh to another. To crawlbox those are redirects, and give no item."""
+    return {
+        url: fields
+        for url, fields in found.items()
+        if b'http-equiv="refresh"' not in (root / unquote(urlsplit(url).path[1:])).read_bytes()[:2000]
     }
 
 
@@ -91,10 +101,10 @@ def rows(site: str, root: Path, tls: bool) -> Iterator[list[str]]:
             ):
                 results["Scrapy"] = measure([*SCRAPY, job, served.base])
             ours = results["crawlbox"]
-            found, count = pages(ours), len(ours.stdout.splitlines())
+            found, count = without_refreshes(pages(ours), root), len(ours.stdout.splitlines())
             for name, run in results.items():
                 if name not in ("crawlbox", "wget2"):
-                    compare(found, name, pages(run), site)
+                    compare(found, name, without_refreshes(pages(run), root), site)
                 share = "" if run is ours else f"{ours.cpu / run.cpu:.2f}"
                 yield [
                     f"{site} ({count:,})",

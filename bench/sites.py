@@ -98,7 +98,7 @@ def serve(root: Path, tls: bool = False, extra: str = "") -> Iterator[Served]:
         temporary = "".join(
             f"{kind}_temp_path {folder};" for kind in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
         )
-        Path(folder, "nginx.conf").write_text(f"""daemon off; master_process off; pid {folder}/pid;
+        Path(folder, "nginx.conf").write_text(f"""daemon off; master_process off; user root; pid {folder}/pid;
             events {{ worker_connections 4096; }}
             http {{ include /etc/nginx/mime.types; access_log off; sendfile on; tcp_nopush on; {temporary}
                 keepalive_requests 100000000; server {{ {listen} root {root}; {extra} }} }}""")

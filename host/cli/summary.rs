@@ -93,7 +93,7 @@ fn in_words(reason: &Reason) -> &str {
 
 fn why_no_items(Summary { ending, totals, reasons, stats, .. }: &Summary) -> Option<&'static str> {
     let is_report_of_no_broken_links = stats.get("linkcheck/broken").is_some();
-    if totals.items > 0 || *ending != Ending::Finished || is_report_of_no_broken_links {
+    if stats.count(counter::ITEMS) > 0 || *ending != Ending::Finished || is_report_of_no_broken_links {
         return None;
     }
     Some(match (totals.pages, reasons.is_empty()) {

@@ -14,7 +14,8 @@ fn a_finished_job_says_so_until_it_is_forgotten(job: &str) {
     let command = [&site.url("/0"), "-O", "pages.json"];
     crawl_in(&scratch, job, &command).exits(0);
     let (feed, hits) = (scratch.read("pages.json"), site.hit_count());
-    crawl_in(&scratch, job, &command).exits(0).says("already finished");
+    let run = crawl_in(&scratch, job, &command).exits(0).says("already finished");
+    assert!(!run.stderr.contains("No items"), "{}", run.stderr);
     assert_eq!((scratch.read("pages.json"), site.hit_count()), (feed, hits));
     assert_eq!(status(&scratch, job)["finished"], true);
     assert_each_once(&crawl_in(&scratch, job, &[&site.url("/0"), "--fresh"]).exits(0).items(), 7);
