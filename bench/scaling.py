@@ -105,9 +105,9 @@ def spiders(served: Served) -> Iterator[list[str]]:
 def endless_site(digits: int) -> str:
     """nginx rules for a tree: `/nX` links to `/nX0` to `/nX9`, up to so many digits."""
     text = "set $text '<p>" + "a page of the same weight as its siblings " * 40 + "';"
-    links = "".join(f"<a href=/n${{1}}{digit}>next</a>" for digit in range(10))
+    links = "".join(f"<a href=/n${{stem}}{digit}>next</a>" for digit in range(10))
     return f"""default_type text/html; charset utf-8; {text}
-        location ~ "^/n(\\d{{0,{digits - 1}}})$" {{ return 200 "{links}$text$text"; }}
+        location ~ "^/n(?<stem>\\d{{0,{digits - 1}}})$" {{ return 200 "{links}$text$text"; }}
         location /n {{ return 200 "<a href=/n0>up</a>$text$text"; }}"""
 
 
