@@ -66,6 +66,8 @@ pub struct Trigger {
     pub only_refreshes: bool,
     /// Whether it wants only the requests of an output, and only when there are some.
     pub only_requests: bool,
+    /// The length that a URL in an output must exceed for `process_output`. `None` is every output.
+    pub urls_longer_than: Option<u64>,
 }
 
 impl From<Hooks> for Trigger {

@@ -92,8 +92,12 @@ impl Chains {
             let before = visit.output.requests.len();
             let has_nothing = before == 0
                 && (stage.trigger.only_requests || (pending.is_some() && visit.output.items.is_empty()));
+            let has_longer = |length| {
+                visit.output.requests.iter().any(|request| request.url().as_str().len() as u64 > length)
+            };
+            let is_wanted = !has_nothing && stage.trigger.urls_longer_than.is_none_or(has_longer);
             let mut error = None;
-            if stage.uses(Hooks::PROCESS_SPIDER_OUTPUT) && !has_nothing {
+            if stage.uses(Hooks::PROCESS_SPIDER_OUTPUT) && is_wanted {
                 error = stage.handler.process_output(visit, response.as_deref_mut()).await.err();
                 if error.is_none() {
                     self.note_drops(stage, before, visit, || format!("a link on {}", visit.request.url()));

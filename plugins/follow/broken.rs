@@ -1,7 +1,7 @@
 //! The check of links. Which pages refer to a broken URL is known only at the end, so until then the store
 //! holds the links of each page, as short digests. That also carries them over a job's restart.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::Duration;
 
 use crawlbox_sdk::prelude::*;
@@ -54,7 +54,7 @@ fn keys(prefix: &str, mut after: Option<String>) -> impl Iterator<Item = String>
 }
 
 pub fn note_links(page: &Response, filters: &[Links]) -> Result {
-    let mut targets = BTreeSet::new();
+    let mut targets = HashSet::new();
     for filter in filters {
         for mut link in page.links(filter)? {
             link.url.truncate(link.url.find('#').unwrap_or(link.url.len()));

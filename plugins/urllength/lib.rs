@@ -13,7 +13,8 @@ impl Plugin for UrlLength {
 
 impl SpiderMiddleware for UrlLength {
     fn part(&self) -> Part {
-        Part::at(800).hooks(Hooks::PROCESS_SPIDER_OUTPUT).only_requests().when(self.limit > 0)
+        let output = Part::at(800).hooks(Hooks::PROCESS_SPIDER_OUTPUT).only_requests();
+        output.only_urls_longer_than(self.limit).when(self.limit > 0)
     }
 
     fn process_spider_output(&mut self, _: &Request, _: Option<&Response>, output: &mut Output) -> Result {

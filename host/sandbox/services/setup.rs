@@ -140,6 +140,10 @@ impl setup::HostActivation for State {
         self.trigger(&handle, part).map(|trigger| trigger.only_requests = true)
     }
 
+    fn only_urls_longer_than(&mut self, handle: Handle, part: u32, length: u64) -> Result<()> {
+        self.trigger(&handle, part).map(|trigger| trigger.urls_longer_than = Some(length))
+    }
+
     fn set_stateless(&mut self, handle: Handle) -> Result<()> {
         self.activation(&handle)?.is_stateless = true;
         Ok(())

@@ -150,6 +150,9 @@ fn add_part(activation: &Activation, role: Role, part: Option<Part>) -> Result {
     if part.only_requests {
         activation.only_requests(id);
     }
+    if let Some(length) = part.urls_longer_than {
+        activation.only_urls_longer_than(id, length);
+    }
     for (name, value) in &part.default_headers {
         activation.default_header(id, name, value.as_bytes())?;
     }

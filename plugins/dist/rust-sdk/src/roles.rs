@@ -35,6 +35,7 @@ pub struct Part {
     pub(crate) default_headers: Vec<(String, String)>,
     pub(crate) only_refreshes: bool,
     pub(crate) only_requests: bool,
+    pub(crate) urls_longer_than: Option<u64>,
 }
 
 impl Default for Part {
@@ -55,6 +56,7 @@ impl Part {
             meta_keys: None,
             only_refreshes: false,
             only_requests: false,
+            urls_longer_than: None,
         }
     }
 
@@ -92,6 +94,11 @@ impl Part {
     /// Sees only the requests in a spider's output, and only when there are some.
     pub fn only_requests(self) -> Self {
         Self { only_requests: true, ..self }
+    }
+
+    /// Sees a spider's output only when a request in it has a URL of more than this many bytes.
+    pub fn only_urls_longer_than(self, length: u64) -> Self {
+        Self { urls_longer_than: Some(length), ..self }
     }
 }
 
