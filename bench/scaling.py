@@ -10,6 +10,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from statistics import median
 
@@ -18,6 +19,7 @@ from harness import (
     CRAWLBOX,
     FIGURES,
     FULL_SPEED,
+    REPEATS,
     Measured,
     crawl,
     figures,
@@ -57,23 +59,28 @@ def start_up() -> Iterator[list[str]]:
     yield ["Warm", f"{median(warm) * 1000:.0f}"]
 
 
-def on_cores(served: Served, cores: set[int], job: str) -> Measured:
-    """The server is held to the same cores, so that its share of each is the same."""
-    everywhere = os.sched_getaffinity(0)
-    os.sched_setaffinity(served.server.pid, cores)
-    pinned = ["taskset", "-c", ",".join(map(str, cores))]
-    run = measure([*pinned, CRAWLBOX, "crawl", *FULL_SPEED, served.start, *FIELDS[job]])
-    os.sched_setaffinity(served.server.pid, everywhere)
-    return run
+def on_cores(served: Served, processes: list[set[int]], job: str) -> float:
+    """Pages/s of one crawl on each set of cores. The server is held to the same cores, so its share is the same."""
+
+    def pinned(cores: set[int]) -> Measured:
+        taskset = ["taskset", "-c", ",".join(map(str, cores))]
+        return measure([*taskset, CRAWLBOX, "crawl", *FULL_SPEED, served.start, *FIELDS[job]])
+
+    os.sched_setaffinity(served.server.pid, set[int]().union(*processes))
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(pinned, processes))
+    os.sched_setaffinity(served.server.pid, os.sched_getaffinity(0))
+    return len(runs) * SHOP_PAGES / max(run.seconds for run in runs)
 
 
 def cores(served: Served) -> Iterator[list[str]]:
+    """Two processes share nothing, so they show what the machine's second core is worth."""
+    layouts = [[{0}], [{0, 1}], [{0}, {1}]]
     for job in ("links", "shop"):
-        one, two = side_by_side(
-            {str(n): partial(on_cores, served, set(range(n)), job) for n in (1, 2)}
-        ).values()
-        rates = [f"{SHOP_PAGES / run.seconds:,.0f}" for run in (one, two)]
-        yield ["links" if job == "links" else "fields", *rates, f"{one.seconds / two.seconds:.2f}"]
+        rounds = [[on_cores(served, layout, job) for layout in layouts] for _ in range(REPEATS)]
+        one, two, apart = map(median, zip(*rounds, strict=True))
+        name = "links" if job == "links" else "fields"
+        yield [name, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}", f"{apart / one:.2f}"]
 
 
 def spiders(served: Served) -> Iterator[list[str]]:
@@ -184,7 +191,8 @@ def main() -> None:
     table("Start to first request", ["Cache", "ms"], start_up())
     with serve(shop_folder()) as served:
         table("Spiders on the shop", ["Spider", *FIGURES], spiders(served))
-        table("Two cores against one", ["Job", "Pages/s on one", "Pages/s on two", "Ratio"], cores(served))
+        heads = ["Job", "Pages/s on one", "Pages/s on two", "Ratio", "Ratio of two separate crawls"]
+        table("Two cores against one", heads, cores(served))
     table("A long crawl", ["Pages", *FIGURES, "Bytes per queued URL"], long_crawls())
     kinds = [("at every request", False), ("after robots.txt", True)]
     table(

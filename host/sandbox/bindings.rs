@@ -12,5 +12,5 @@ wasmtime::component::bindgen!({
     exports: { default: async },
 });
 
-pub use crawlbox::plugin::*;
+pub use self::crawlbox::plugin::*;
 pub use exports::crawlbox::plugin::*;
