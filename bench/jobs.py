@@ -90,9 +90,9 @@ def through_redis(shop: Served, name: str, workers: int) -> tuple[float, list[st
 
 
 def on_redis(shop: Served) -> Iterator[list[str]]:
-    theirs, row = through_redis(shop, "scrapy-redis", 1)
-    yield [*row, ""]
     for workers in (1, 3):
+        theirs, row = through_redis(shop, "scrapy-redis", workers)
+        yield [*row, ""]
         ours, row = sorted(through_redis(shop, "crawlbox", workers) for _ in range(3))[1]
         yield [*row, f"{theirs / ours:.1f}"]
 
