@@ -8,6 +8,7 @@ mod code_cache;
 mod compile;
 mod compiler;
 mod handles;
+mod home;
 mod instance;
 mod limits;
 mod log;

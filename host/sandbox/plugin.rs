@@ -10,6 +10,7 @@ use tokio::sync::{Mutex, MutexGuard};
 use wasmtime::WasmBacktrace;
 
 use super::compile::Compiled;
+use super::home::{self, Home};
 use super::instance::{Body, Explanation, Instance, Subject};
 use super::limits::Limits;
 use super::log::{PluginLog, clipped};
@@ -24,6 +25,8 @@ use crate::{Error, Result};
 
 const MAX_TRAPS_IN_A_ROW: u32 = 20;
 const MAX_BACKTRACE_LINES: usize = 12;
+/// Calls that usually take this long are worth a trip to another thread.
+const HEAVY_NANOS: u64 = 100_000;
 
 /// How to open a plugin.
 pub struct PluginSpec {
@@ -108,6 +111,17 @@ impl Identity {
 pub struct Slot {
     instance: Mutex<Option<Box<Instance>>>,
     busy_nanos: AtomicU64,
+    /// A moving average of the time of its calls.
+    usual_nanos: AtomicU64,
+}
+
+impl Slot {
+    /// Only the holder of the lock writes these.
+    fn note_call(&self, took: Duration) {
+        let nanos = took.as_nanos() as u64;
+        self.busy_nanos.store(self.busy_nanos.load(Relaxed) + nanos, Relaxed);
+        self.usual_nanos.store((self.usual_nanos.load(Relaxed) * 15 + nanos) / 16, Relaxed);
+    }
 }
 
 pub struct Plugin {
@@ -115,6 +129,7 @@ pub struct Plugin {
     compiled: Compiled,
     config: Arc<str>,
     slots: Box<[Slot]>,
+    home: Home,
     traps_in_a_row: AtomicU32,
 }
 
@@ -221,8 +236,9 @@ pub async fn open(
     let mut slots: Box<[Slot]> = (0..threads).map(|_| Slot::default()).collect();
     *slots[0].instance.get_mut() = Some(instance);
     let grants = identity.grants.clone();
+    let (home, traps_in_a_row) = Default::default();
     let plugin =
-        Arc::new(Plugin { identity, compiled: compiled.clone(), config, slots, traps_in_a_row: 0.into() });
+        Arc::new(Plugin { identity, compiled: compiled.clone(), config, slots, home, traps_in_a_row });
     let (parts, spider) = roles::bind(&plugin, activation.parts);
     let Activation { domains, settings, accepts_custom_settings, .. } = activation;
     Ok(Some(Opened { parts, spider, domains, settings, accepts_custom_settings, grants, lifecycle: plugin }))
@@ -239,26 +255,43 @@ impl Turn<'_> {
 }
 
 impl Plugin {
-    /// This thread's instance if it is free, else any that is, else this thread's when its turn comes.
-    async fn any_turn(&self) -> Turn<'_> {
-        static THREADS: AtomicUsize = AtomicUsize::new(0);
-        thread_local!(static THREAD: usize = THREADS.fetch_add(1, Relaxed));
-        let own = THREAD.with(|thread| thread % self.slots.len());
-        let mut slots = self.slots[own..].iter().chain(&self.slots[..own]);
-        match slots.find_map(|slot| Some(Turn(slot, slot.instance.try_lock().ok()?))) {
-            Some(turn) => turn,
-            None => Box::pin(self.turn(own)).await,
-        }
-    }
-
     pub async fn turn(&self, slot: usize) -> Turn<'_> {
         Turn(&self.slots[slot], self.slots[slot].instance.lock().await)
     }
 
-    /// Calls a hook on any instance.
-    pub async fn call<T>(&self, subject: Subject<'_>, body: impl Body<T>) -> Result<T, Failure> {
+    /// Calls a hook on this thread's instance if it is free, else on any that is, else when its turn comes.
+    pub async fn call<T: Send + 'static>(
+        self: &Arc<Self>,
+        subject: Subject<'_>,
+        body: impl Body<T> + 'static,
+    ) -> Result<T, Failure> {
+        static THREADS: AtomicUsize = AtomicUsize::new(0);
+        thread_local!(static THREAD: usize = THREADS.fetch_add(1, Relaxed));
         next_stage().await;
-        self.call_in(self.any_turn().await, subject, body).await
+        let own = THREAD.with(|thread| thread % self.slots.len());
+        let mut slots = self.slots[own..].iter().chain(&self.slots[..own]);
+        match slots.find_map(|slot| Some(Turn(slot, slot.instance.try_lock().ok()?))) {
+            Some(turn) => self.call_in(turn, subject, body).await,
+            None => Box::pin(self.call_when_free(own, subject, body)).await,
+        }
+    }
+
+    async fn call_when_free<T: Send + 'static>(
+        self: &Arc<Self>,
+        slot: usize,
+        subject: Subject<'_>,
+        body: impl Body<T> + 'static,
+    ) -> Result<T, Failure> {
+        let is_heavy = matches!(&self.slots[..], [only] if only.usual_nanos.load(Relaxed) > HEAVY_NANOS);
+        let Some(thread) = (self.identity.is_spider && is_heavy).then(|| self.home.thread()).flatten() else {
+            return self.call_in(self.turn(slot).await, subject, body).await;
+        };
+        let plugin = self.clone();
+        home::run_on(thread, subject, |mut travelling| async move {
+            let result = plugin.call_in(plugin.turn(slot).await, travelling.subject(), body).await;
+            (result, travelling)
+        })
+        .await
     }
 
     pub async fn call_in<T>(
@@ -277,7 +310,7 @@ impl Plugin {
         instance.has_started |= subject.hook == Hooks::START;
         let before = (subject.visit.output.requests.len(), subject.visit.output.items.len());
         let answer = instance.call(&mut subject, body).await;
-        slot.busy_nanos.fetch_add(std::mem::take(&mut instance.busy).as_nanos() as u64, Relaxed);
+        slot.note_call(std::mem::take(&mut instance.busy));
         let result = answer.map_err(|trap| {
             subject.visit.output.requests.truncate(before.0);
             subject.visit.output.items.truncate(before.1);
