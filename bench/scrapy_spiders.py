@@ -1,4 +1,7 @@
-"""The same spider's file under Scrapy and under crawlbox, with items that must agree."""
+"""The same spider's file under Scrapy and under crawlbox, with items that must agree.
+
+Run as a script it only sets up the Python runtime, which needs the network that the benchmark itself must not have.
+"""
 
 import json
 import sys
@@ -6,7 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from harness import FIGURES, Measured, crawl, figures, measure, require, side_by_side, table
+from harness import CRAWLBOX, FIGURES, Measured, crawl, figures, measure, require, side_by_side, table
 from sites import MANUALS, serve, shop_folder
 
 SPIDERS = Path(__file__).parent / "spiders"
@@ -43,3 +46,7 @@ def main() -> None:
     cases += [(site, MANUALS[site], "manual.py") for site in ("PostgreSQL manual", "Python manual")]
     heads = ["Site (items)", "Spider", "Run by", *FIGURES, "Our CPU as a share"]
     table("Scrapy spiders, unchanged", heads, (row for case in cases for row in rows(*case)))
+
+
+if __name__ == "__main__":
+    measure([CRAWLBOX, "check", SPIDERS / "products.py", "-a", "start=http://shop.invalid/"])
