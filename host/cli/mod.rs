@@ -22,10 +22,15 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::runtime::Builder;
 
 use crate::error::Explain;
 use crate::model::printable_lines;
 use crate::{Error, Result};
+
+/// A thread that has work looks at its sockets after this many tasks. With tokio's 61, new responses come in while
+/// the last ones are between stages, and the workers fall out of step.
+const TASKS_PER_POLL: u32 = 1024;
 
 /// A fast web crawler whose spiders and middlewares are sandboxed WebAssembly components.
 #[derive(Parser)]
@@ -84,7 +89,7 @@ pub fn main() -> ExitCode {
     crate::isolate_compiling();
     let Cli { command } = Cli::parse();
     allow_many_sockets();
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build();
+    let runtime = Builder::new_multi_thread().event_interval(TASKS_PER_POLL).enable_all().build();
     let ended = runtime.or_failed(|| "starting the threads".into()).and_then(|runtime| {
         let ended = runtime.block_on(command.run());
         // A name lookup that hangs cannot be cancelled, and must not keep the process.
