@@ -36,7 +36,7 @@ fn render(program: Command) -> io::Result<String> {
     man.render_name_section(&mut page)?;
     man.render_synopsis_section(&mut page)?;
     man.render_options_section(&mut page)?;
-    let mut page = String::from_utf8_lossy(&page).into_owned();
+    let mut page = String::from_utf8_lossy_owned(page);
     add_commands(&program, &mut page)?;
     Ok(page)
 }

@@ -41,7 +41,7 @@ pub fn show(summary: &Summary, watch: &Watch) {
     lines.extend(reasons.iter().map(|reason| {
         let verb = if reason.is_failure { "failed" } else { "skipped" };
         let words = in_words(reason);
-        let example = reason.example.strip_suffix(&format!(" ({words})")).unwrap_or(&reason.example);
+        let example = reason.example.trim_suffix(&format!(" ({words})"));
         format!("{} {verb}: {words}, such as {example}", HumanCount(reason.count))
     }));
     let funnels = watch.funnels(MAX_FUNNELS);

@@ -20,7 +20,7 @@ impl Settings {
         let root: serde_json::Map<String, Value> = toml::from_str(&text)
             // The library's own message quotes the line, which may hold a password.
             .map_err(|error| {
-                let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
+                let line = text[..error.span().map_or_default(|span| span.start)].matches('\n').count() + 1;
                 format!("line {line}: {}", error.message())
             })
             .or_usage(in_file)?;

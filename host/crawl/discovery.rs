@@ -96,7 +96,7 @@ pub fn check_tables(
     settings: &Settings,
 ) -> Result<()> {
     for (name, _) in settings.plugin_tables() {
-        let Some(source) = Some(spider.1).filter(|_| name == spider.0).or(sources.get(name)) else {
+        let Some(source) = (name == spider.0).then_some(spider.1).or(sources.get(name)) else {
             let hint = did_you_mean(name, sources.keys().map(Name::as_str));
             return Err(Error::Usage(format!(
                 "there are settings for plugins.{name}, but no such plugin{hint}"

@@ -25,7 +25,7 @@ pub struct Decoded {
 /// Decodes by the first of: a byte order mark, the header, a declaration in the body, a guess.
 pub fn decode(body: &Bytes, kind: Kind, header: Option<&'static Encoding>, tld: Option<&[u8]>) -> Decoded {
     let bom = Encoding::for_bom(body);
-    let body = &body.slice(bom.map_or(0, |(_, length)| length)..);
+    let body = &body.slice(bom.map_or_default(|(_, length)| length)..);
     let declared = bom.map(|(encoding, _)| encoding).or(header).or_else(|| match kind {
         Kind::Html => in_meta(body).or_else(|| in_xml_declaration(body)),
         Kind::Xml => in_xml_declaration(body),

@@ -58,7 +58,7 @@ impl Document {
             header_encoding: content_type.and_then(charset::in_content_type),
             // The detector panics on upper case, which a URL of an unusual scheme may have.
             tld: tld.filter(|tld| !tld.bytes().any(|byte| byte.is_ascii_uppercase())).map(Into::into),
-            kind: content_type.and_then(Kind::declared).map(OnceLock::from).unwrap_or_default(),
+            kind: content_type.and_then(Kind::declared).map_or_default(OnceLock::from),
             ..Self::default()
         }
     }

@@ -23,7 +23,7 @@ fn find<E: Error + 'static>(error: &reqwest::Error) -> Option<&E> {
 }
 
 fn root_cause(error: &reqwest::Error) -> String {
-    causes(error).last().map(ToString::to_string).unwrap_or_default()
+    causes(error).last().map_or_default(ToString::to_string)
 }
 
 pub(super) fn unresolved(why: &Unresolved, url: &Url) -> Failure {

@@ -32,7 +32,7 @@ pub(super) enum Reach {
 #[derive(Default)]
 struct Ports {
     any: bool,
-    given: SmallVec<[u16; 2]>,
+    given: SmallVec<u16, 2>,
 }
 
 #[derive(Default)]
@@ -229,7 +229,7 @@ pub(super) fn not_public(url: &Url) -> Failure {
 
 pub(super) fn host_of(url: &Url) -> &str {
     let host = url.host_str().unwrap_or_default();
-    host.strip_suffix('.').unwrap_or(host)
+    host.trim_suffix('.')
 }
 
 fn origin(url: &Url) -> &str {

@@ -44,7 +44,7 @@ pub(super) fn client_config(settings: &Settings) -> Result<ClientConfig> {
 fn read_certificates(path: &str) -> Result<Vec<CertificateDer<'static>>> {
     let doing = || format!("cannot read {} {path}", network::CA_FILE.0.name);
     let pem = std::fs::read(path).or_usage(doing)?;
-    let pem = pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&pem);
+    let pem = pem.trim_prefix("\u{feff}".as_bytes());
     let certificates: Vec<_> =
         CertificateDer::pem_slice_iter(pem).collect::<Result<_, _>>().or_usage(doing)?;
     match RootCertStore::empty().add_parsable_certificates(certificates.iter().cloned()) {

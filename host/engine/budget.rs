@@ -114,7 +114,9 @@ impl Budgets {
         loop {
             let room = self.room.notified();
             if self.take_room() {
-                return Some(Permit(Some(self))).filter(|_| !control.is_ending());
+                // Made in any case, since dropping it gives its place back.
+                let permit = Permit(Some(self));
+                return (!control.is_ending()).then_some(permit);
             }
             tokio::select! {
                 () = room => {}

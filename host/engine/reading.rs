@@ -22,7 +22,7 @@ impl TreeHabit {
     /// Notes the shape of tree that the spider used on one page.
     pub fn note(&self, used: Option<Shape>) {
         let old = self.0.load(Ordering::Relaxed);
-        let new = (old << 1) & 0x0002_0202 | used.map_or(0, |shape| 1 << (8 * shape as u32));
+        let new = (old << 1) & 0x0002_0202 | used.map_or_default(|shape| 1 << (8 * shape as u32));
         if new != old {
             self.0.store(new, Ordering::Relaxed);
         }

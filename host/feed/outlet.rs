@@ -77,7 +77,7 @@ fn append_whole(mut file: &File, lines: &[u8]) -> io::Result<()> {
             Ok(written) => done += written,
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
             Err(error) => {
-                let half = &lines[memchr::memrchr(b'\n', &lines[..done]).map_or(0, |at| at + 1)..done];
+                let half = &lines[memchr::memrchr(b'\n', &lines[..done]).map_or_default(|at| at + 1)..done];
                 let start = file.metadata()?.len().saturating_sub(half.len() as u64);
                 let mut tail = vec![0; half.len()];
                 if !half.is_empty() && file.read_exact_at(&mut tail, start).is_ok() && tail == half {

@@ -118,7 +118,7 @@ impl MemoryFrontier {
             self.earlier.iter().for_each(|earlier| earlier.note_queued(&request, page));
             let (url, details) = request.into_parts();
             encoded.clear();
-            encoded = postcard::to_extend(&details, encoded).or_failed(|| format!("queueing {url}"))?;
+            postcard::to_extend(&details, &mut encoded).or_failed(|| format!("queueing {url}"))?;
             let shared =
                 packed.last().map(|last| &last.request.details).filter(|last| last[..] == encoded[..]);
             let request = Packed {
@@ -162,7 +162,7 @@ impl Frontier for MemoryFrontier {
         let decoded = postcard::from_bytes(&details).or_failed(unpacking)?;
         drop((details, queue));
         let request = Request::with_details(url.parse().or_failed(unpacking)?, decoded, None);
-        let page = self.earlier.as_ref().map_or(0, |earlier| earlier.id_of(&request));
+        let page = self.earlier.as_ref().map_or_default(|earlier| earlier.id_of(&request));
         Ok(Offer::Lease { request, ticket: Ticket(u64::from(page) << 32 | u64::from(host)), more })
     }
 

@@ -11,7 +11,7 @@ use crate::model::{Dedupe, Request, RequestDetails, secrets};
 const MASKED_URL: &str = "_masked_url";
 
 /// Adds a request to some bytes.
-pub fn encode(request: &Request, bytes: Vec<u8>) -> Result<Vec<u8>> {
+pub fn encode(request: &Request, mut bytes: Vec<u8>) -> Result<Vec<u8>> {
     let (url, mut details) = (request.url().as_str(), Cow::<RequestDetails>::Borrowed(request));
     match secrets::masked(url) {
         Cow::Owned(masked) => details.to_mut().meta.set(MASKED_URL, masked),
@@ -19,7 +19,8 @@ pub fn encode(request: &Request, bytes: Vec<u8>) -> Result<Vec<u8>> {
         _ if secrets::exist() && request.meta.flag(MASKED_URL) => details.to_mut().meta.remove(MASKED_URL),
         _ => {}
     }
-    postcard::to_extend(&(url, &*details), bytes).or_failed(|| format!("queueing {url}"))
+    postcard::to_extend(&(url, &*details), &mut bytes).or_failed(|| format!("queueing {url}"))?;
+    Ok(bytes)
 }
 
 /// The URL of a stored request, as it may be shown.

@@ -39,7 +39,7 @@ pub(super) struct Bases {
     origin: u64,
     whole: u64,
     /// The root first and the page's own folder last.
-    folders: SmallVec<[u64; 8]>,
+    folders: SmallVec<u64, 8>,
 }
 
 impl LinkMemo {

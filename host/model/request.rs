@@ -205,7 +205,7 @@ impl RequestDetails {
     pub fn weight(&self) -> usize {
         let headers = self.headers.iter().map(|(name, value)| name.as_str().len() + value.len() + 128);
         let meta = self.meta.iter().map(|(key, json)| key.len() + json.len() + 48);
-        let optional = |part: &Option<String>| part.as_ref().map_or(0, String::len);
+        let optional = |part: &Option<String>| part.as_ref().map_or_default(String::len);
         let cookies = (self.cookies.iter()).map(|c| {
             c.name.len() + c.value.len() + optional(&c.domain) + optional(&c.path) + size_of::<Cookie>()
         });
@@ -309,7 +309,7 @@ mod tests {
         let request = signed_in();
         assert!(request.sent_headers().contains_key(COOKIE));
         assert!(request.copy().header(&COOKIE).is_none());
-        let stored: Request = postcard::from_bytes(&postcard::to_stdvec(&request).unwrap()).unwrap();
+        let stored: Request = postcard::from_bytes(&postcard::to_vec(&request).unwrap()).unwrap();
         assert!(stored.header(&COOKIE).is_none());
         assert_eq!(*stored, *request);
     }

@@ -59,7 +59,7 @@ pub fn exist() -> bool {
 /// The text with `***` for each secret.
 pub fn masked(text: &str) -> Cow<'_, str> {
     match PATTERN.load().as_ref().map(|pattern| pattern.replace_all(text.as_bytes(), MASK)) {
-        Some(Cow::Owned(masked)) => String::from_utf8_lossy(&masked).into_owned().into(),
+        Some(Cow::Owned(masked)) => String::from_utf8_lossy_owned(masked).into(),
         _ => text.into(),
     }
 }

@@ -64,7 +64,7 @@ pub fn install(target: &Path, requirements: &[&str], platform: Platform) -> Resu
     ]);
     command.args(["--no-deps", "--only-binary=:all:", "--target"]).arg(target);
     if platform == Platform::Sandbox {
-        command.args(["--platform=any", "--python-version=3.14", "--implementation=py", "--abi=none"]);
+        command.args(["--platform=any", "--python-version=3.15", "--implementation=py", "--abi=none"]);
     }
     run(command.arg("--").args(requirements))
 }

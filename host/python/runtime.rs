@@ -8,12 +8,13 @@ use crate::error::Explain;
 use crate::sandbox::{Code, Compiled};
 use crate::toolchain::embedded;
 
-const COMPONENTIZE: &str = "componentize-py==0.25.1";
+const COMPONENTIZE: &str = "componentize-py==0.26.0";
 const REQUIREMENTS: &str = include_str!("../../sdk/python/runtime/requirements.txt");
 const RUN_COMPONENTIZE: &str =
     "import sys; sys.path.insert(0, sys.argv.pop(1)); import componentize_py as c; c.script()";
-/// A name that no plugin's own module will have.
+/// Names that no plugin's own module will have.
 const APP: &str = "_crawlbox_runtime";
+const BINDINGS: &str = "wit_world";
 /// Each embedded folder, and where it goes for the build.
 const SOURCES: [(&str, &str); 5] = [
     ("sdk/python/crawlbox", "app/crawlbox"),
@@ -54,7 +55,8 @@ fn build(folder: &Path) -> Result<()> {
     tracing::info!("building the Python runtime (step 1 of 2)");
     let mut command = pip::python(work.path());
     command.args(["-c", RUN_COMPONENTIZE]).arg(tool).env("VIRTUAL_ENV", work.path().join("venv"));
-    command.args(["-d", "wit", "-w", "plugin", "componentize", APP, "-p", "app", "-p"]).arg(libraries);
+    command.args(["-d", "wit", "-w", "plugin", "--bindings-module", BINDINGS]);
+    command.args(["componentize", APP, "-p", "app", "-p"]).arg(libraries);
     pip::run(command.arg("-o").arg(folder.join(FILE))).or_failed(building)?;
 
     // Now, so that other processes that are waiting for the runtime do not each compile it.

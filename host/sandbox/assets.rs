@@ -24,7 +24,7 @@ impl Assets {
     /// Adds a file, or replaces the one of that name.
     pub fn insert(&mut self, name: String, contents: Vec<u8>) {
         self.size += contents.len();
-        self.size -= self.files.insert(name, contents.into()).map_or(0, |old| old.len());
+        self.size -= self.files.insert(name, contents.into()).map_or_default(|old| old.len());
     }
 
     /// One file.
@@ -43,9 +43,9 @@ impl Assets {
     }
 
     /// Adds the section to a component. Wasm and postcard write lengths alike, as LEB128.
-    pub fn append_to(&self, component: &mut Vec<u8>) -> postcard::Result<()> {
-        let section = postcard::to_stdvec(&(SECTION, VERSION, &self.files))?;
-        component.extend(postcard::to_stdvec(&(CUSTOM_SECTION, section.len()))?);
+    pub fn append_to(&self, component: &mut Vec<u8>) -> anyhow::Result<()> {
+        let section = postcard::to_vec(&(SECTION, VERSION, &self.files))?;
+        component.extend(postcard::to_vec(&(CUSTOM_SECTION, section.len()))?);
         component.extend(section);
         Ok(())
     }

@@ -50,7 +50,7 @@ impl Handles {
     }
 
     pub fn weight<T: 'static>(&mut self, handle: &Resource<T>) -> usize {
-        self.entry(handle).map_or(0, |(_, weight)| *weight)
+        self.entry(handle).map_or_default(|(_, weight)| *weight)
     }
 
     pub fn take<T: 'static>(&mut self, handle: &Resource<T>) -> (Object, usize) {

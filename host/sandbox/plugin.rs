@@ -1,11 +1,12 @@
 //! A plugin that is open: its instances, and what becomes of them after a trap.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use foldhash::HashSet;
+use regex::Regex;
 use tokio::sync::{Mutex, MutexGuard};
 use wasmtime::WasmBacktrace;
 
@@ -25,6 +26,8 @@ use crate::{Error, Result};
 
 const MAX_TRAPS_IN_A_ROW: u32 = 20;
 const MAX_BACKTRACE_LINES: usize = 12;
+/// What follows each crate's name in a Rust symbol.
+static CRATE_HASH: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[[0-9a-f]{12,16}\]").expect("a pattern"));
 /// Calls that usually take this long are worth a trip to another thread.
 const HEAVY_NANOS: u64 = 100_000;
 
@@ -372,9 +375,9 @@ fn explain(trap: &wasmtime::Error) -> String {
     let explanation =
         trap.downcast_ref::<Explanation>().filter(|_| trap.downcast_ref::<wasmtime::Trap>().is_some());
     let mut text = clipped(explanation.map_or(&root, |explanation| &explanation.0)).to_owned();
-    let backtrace = trap.downcast_ref::<WasmBacktrace>().map(ToString::to_string).unwrap_or_default();
+    let backtrace = trap.downcast_ref::<WasmBacktrace>().map_or_default(ToString::to_string);
     for frame in backtrace.lines().skip(1).take(MAX_BACKTRACE_LINES) {
-        text += &format!("\n{}", shortened(frame.trim()));
+        text += &format!("\n{}", shortened(&CRATE_HASH.replace_all(frame.trim(), "")));
     }
     text
 }

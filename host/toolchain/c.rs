@@ -35,10 +35,10 @@ pub fn supply_bindings(project: &Path) -> Result<()> {
     if sdk.join("plugin.h").exists() {
         return Ok(());
     }
-    let generate = |(resolve, world)| {
+    let generate = |(mut resolve, world)| {
         let mut files = wit_bindgen_core::Files::default();
         let options = wit_bindgen_c::Opts { no_object_file: true, ..Default::default() };
-        options.build().generate(&resolve, world, &mut files)?;
+        options.build().generate(&mut resolve, world, &mut files)?;
         files.iter().try_for_each(|(name, contents)| Ok(embedded::write(&sdk.join(name), contents)?))
     };
     component::contract()

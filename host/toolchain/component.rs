@@ -27,21 +27,22 @@ pub fn wrap(build: &Build, module: Vec<u8>) -> Result<Vec<u8>> {
     if module.get(6..8) == Some(COMPONENT_LAYER) {
         return Ok(module);
     }
-    let encoder = ComponentEncoder::default().validate(true).module(&module).and_then(|encoder| {
+    let mut encoder = ComponentEncoder::default();
+    let encoder = encoder.validate(true).module(&module).and_then(|encoder| {
         encoder.adapter(
             adapter::WASI_SNAPSHOT_PREVIEW1_ADAPTER_NAME,
             adapter::WASI_SNAPSHOT_PREVIEW1_REACTOR_ADAPTER,
         )
     });
     encoder
-        .and_then(|mut encoder| encoder.encode())
+        .and_then(ComponentEncoder::encode)
         .or_usage(|| format!("{} does not fit the plugin contract", build.name))
 }
 
 /// For a module that implements the world `plugin` without saying so.
 pub fn wrap_as_plugin(build: &Build, mut module: Vec<u8>) -> Result<Vec<u8>> {
     let embed = |(resolve, world)| {
-        wit_component::embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8)
+        wit_component::embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8, false)
     };
     contract().and_then(embed).or_failed(|| "reading the contract".into())?;
     wrap(build, module)

@@ -43,5 +43,6 @@ fn installed_tools() -> Result<PathBuf> {
 }
 
 fn install() -> String {
-    tool::install_command("nodejs npm", "node", "OpenJS.NodeJS.LTS") + "    # 20.19 or later"
+    tool::install_command("nodejs npm", "node", "OpenJS.NodeJS.LTS")
+        + "    # 26 or later, or see https://nodejs.org"
 }

@@ -11,7 +11,7 @@ export RUFF_NO_CACHE=true MYPY_CACHE_DIR=target/mypy
 # The SDK is checked against the bindings that it is built with, and with its own scrapy package.
 bindings=target/python-bindings
 rm -rf "$bindings"
-"$bin/componentize-py" --quiet -d wit -w plugin bindings "$bindings"
+"$bin/componentize-py" --quiet -d wit -w plugin --bindings-module wit_world bindings "$bindings"
 export MYPYPATH=sdk/python:$bindings
 sandboxed=(--config-file sdk/python/mypy.ini --explicit-package-bases)
 "$bin/mypy" "${sandboxed[@]}" sdk/python/{crawlbox,parsel,scrapy,runtime}

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The compilers and checkers for plugins in Rust, JavaScript, Go and C. Node.js and npm must be there.
+# The compilers and checkers for plugins in Rust, JavaScript, Go and C. Node.js 26 and npm must be there.
 apt_install clang-19 lld-19 clang-format-19 wasi-libc libclang-rt-19-dev-wasm32
 [ -x "$CRAWLBOX_DEV_TOOLS/go/bin/go" ] ||
   micromamba create -y -q -p "$CRAWLBOX_DEV_TOOLS/go" -c conda-forge go-nocgo=1.26

@@ -191,7 +191,7 @@ bool EXPORT(spider_middleware_process_spider_output)(uint32_t part, own_request 
   plugin.process_spider_output(cb_keep_request(origin), maybe_response ? &response : NULL, &requests, &items);
   kept->requests = give_requests(requests);
   plugin_list_string_t texts = owned_texts(items.at, cb_has_failed() ? 0 : items.count);
-  kept->items = (plugin_list_json_t){texts.ptr, texts.len};
+  kept->items = (EXPORT(spider_middleware_list_json_t)){texts.ptr, texts.len};
   return cb_finish(error);
 }
 

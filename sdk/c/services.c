@@ -128,7 +128,8 @@ cb_node cb_root(cb_response response) {
 }
 
 #define QUERY(context, query) \
-  (context).document, &(plugin_list_node_t){&(context).id, 1}, CRAWLBOX_PLUGIN_DOCUMENTS_SYNTAX_EITHER, TEXT(query)
+  (context).document, &(HOST(documents_list_node_t)){&(context).id, 1}, CRAWLBOX_PLUGIN_DOCUMENTS_SYNTAX_EITHER, \
+      TEXT(query)
 
 static cb_texts extract(cb_node context, const char *query, uint32_t *limit) {
   plugin_list_string_t found;
@@ -145,7 +146,7 @@ const char *cb_first(cb_node context, const char *query) {
 cb_texts cb_all(cb_node context, const char *query) { return extract(context, query, NULL); }
 
 cb_nodes cb_select(cb_node context, const char *query) {
-  plugin_list_node_t found;
+  HOST(documents_list_node_t) found;
   if (!TRY(HOST(documents_method_document_select), QUERY(context, query), &found)) return (cb_nodes){0};
   cb_keep(found.ptr, found.len);
   cb_nodes nodes = {cb_allocate(found.len * sizeof(cb_node)), found.len};

@@ -127,7 +127,7 @@ impl Shared {
             .filter_map(|line| line.split_once(':').map(|(name, value)| (name.into(), value.trim().into())));
         let mut hit =
             Hit { method, path, headers: headers.collect(), body: Vec::new(), at: Instant::now(), repeat: 0 };
-        hit.body = vec![0; hit.header("content-length").map_or(0, |length| length.parse().unwrap())];
+        hit.body = vec![0; hit.header("content-length").map_or_default(|length| length.parse().unwrap())];
         reader.read_exact(&mut hit.body).ok()?;
         hit.repeat = *self
             .repeats

@@ -20,7 +20,10 @@ fn a_trap_costs_only_its_request() {
         ("use-kept", "a handle from an earlier call"),
         ("activate", "outside open"),
     ]);
-    Trial::new("parse", "panic").stopped_by("panicked").says("on purpose").says("Hostile::misbehave");
+    Trial::new("parse", "panic")
+        .stopped_by("panicked")
+        .says("on purpose")
+        .says("<hostile::Hostile>::misbehave");
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub fn parse_refresh(value: &str) -> Option<Refresh<'_>> {
     }
     let seconds = time.split('.').next()?.parse::<f64>().map_or(0.0, |seconds| seconds.min(u32::MAX.into()));
     let rest = rest.trim_ascii_start();
-    let rest = rest.strip_prefix([';', ',']).unwrap_or(rest).trim_ascii_start();
+    let rest = rest.trim_prefix([';', ',']).trim_ascii_start();
     let after_label = starts_with_ignoring_case(rest.as_bytes(), "url")
         .then(|| rest[3..].trim_ascii_start().strip_prefix('='))
         .flatten();

@@ -169,7 +169,7 @@ impl<'a> Scanner<'a> {
             self.push(url.trim_end_matches(','), entry);
             rest = &rest[url.len()..];
             if !url.ends_with(',') {
-                rest = rest.split_once(',').map_or("", |(_descriptors, next)| next);
+                rest = rest.split_once(',').map_or_default(|(_descriptors, next)| next);
             }
         }
     }

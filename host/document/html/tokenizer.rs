@@ -43,7 +43,7 @@ fn text<S: Sink>(input: &[u8], start: usize, sink: &mut S) -> Option<usize> {
     loop {
         (at, plain) = match S::WANTS_TEXT && plain {
             true => find_noting_escapes(input, at, b'<'),
-            false => (find::<false, 1>(input, at, [b'<']), false),
+            false => (find::<false, 1>(input, at, *b"<"), false),
         };
         match input[at..] {
             [] | [_, b'a'..=b'z' | b'A'..=b'Z' | b'!' | b'?', ..] | [_, b'/', _, ..] => break,
@@ -116,7 +116,7 @@ fn tag<'a>(
     attributes: &'a mut Vec<Attribute>,
     wanted: impl FnOnce(Name) -> bool,
 ) -> Option<Tag<'a>> {
-    let mut at = find_or_space(input, start, [b'>', b'/']);
+    let mut at = find_or_space(input, start, *b">/");
     let (name, spelling) = (Name::within(input, start, at), Run::new(start, at, false));
     let wanted = wanted(name);
     attributes.clear();
@@ -130,7 +130,7 @@ fn tag<'a>(
             b' ' | b'\t' | b'\n' | b'\x0c' | b'\r' | b'/' => at += 1,
             _ => {
                 let name_start = at;
-                let name_end = find_or_space(input, at + 1, [b'=', b'>', b'/']);
+                let name_end = find_or_space(input, at + 1, *b"=>/");
                 let value;
                 (value, at) = attribute_value(input, name_end, wanted)?;
                 if wanted && attributes.len() < MAX_ATTRIBUTES {
@@ -163,8 +163,8 @@ fn attribute_value(input: &[u8], mut at: usize, wanted: bool) -> Option<(Run, us
         match *input.get(at)? {
             quote @ (b'"' | b'\'') => quote,
             _ => {
-                let end = find_or_space(input, at, [b'>']);
-                let plain = wanted && find::<true, 2>(input, at, [b'>', b'&']) == end;
+                let end = find_or_space(input, at, *b">");
+                let plain = wanted && find::<true, 2>(input, at, *b">&") == end;
                 return Some((Run::new(at, end, plain), end));
             }
         }

@@ -137,10 +137,10 @@ impl<'a> Evaluator<'a> {
             Function::StringLength => return Ok(Item::Number(subject.chars().count() as f64)),
             Function::NormalizeSpace => collapse_space(subject),
             Function::SubstringBefore => {
-                subject.split_once(&*text(1)?).map_or("", |parts| parts.0).to_owned().into()
+                subject.split_once(&*text(1)?).map_or_default(|parts| parts.0).to_owned().into()
             }
             Function::SubstringAfter => {
-                subject.split_once(&*text(1)?).map_or("", |parts| parts.1).to_owned().into()
+                subject.split_once(&*text(1)?).map_or_default(|parts| parts.1).to_owned().into()
             }
             Function::Translate => translate(&subject, &text(1)?, &text(2)?).into(),
             Function::Substring => {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::super::NodeId;
 
 /// Nodes in document order, without repeats. Most sets inside predicates are tiny.
-pub type NodeSet = SmallVec<[NodeId; 4]>;
+pub type NodeSet = SmallVec<NodeId, 4>;
 
 #[derive(Debug, Clone)]
 pub enum Item<'a> {

@@ -58,7 +58,7 @@ impl<'a> Evaluator<'a> {
             Some(nodes) => self.nodes(nodes, focus, 1)?.first().copied(),
             None => Some(focus.node),
         };
-        let name = node.map_or("", |node| read(self.tree, node));
+        let name = node.map_or_default(|node| read(self.tree, node));
         self.budget.read(name.len())?;
         Ok(Item::Text(name.into()))
     }
@@ -85,7 +85,7 @@ impl<'a> Evaluator<'a> {
         let mut found = NodeSet::new();
         for node in self.tree.nodes() {
             let id = (Some(node.key) == key).then(|| self.tree.text(node.value));
-            self.budget.read(id.map_or(0, str::len))?;
+            self.budget.read(id.map_or_default(str::len))?;
             if id.is_some_and(|id| wanted.remove(id)) {
                 found.push(node.parent);
             }
@@ -107,7 +107,7 @@ impl<'a> Evaluator<'a> {
     fn read_attribute(&mut self, element: NodeId, name: Name) -> Result<Option<&'a str>, Error> {
         let value = self.tree.attribute_named(element, name);
         self.budget.tick(self.tree.attribute_ids(element).len())?;
-        self.budget.read(value.map_or(0, str::len))?;
+        self.budget.read(value.map_or_default(str::len))?;
         Ok(value)
     }
 

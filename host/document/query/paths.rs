@@ -20,8 +20,8 @@ impl<'a> Evaluator<'a> {
     ) -> Result<NodeSet, Error> {
         let before = self.budget.bytes_left();
         let mut nodes = match start {
-            Start::Root => NodeSet::from_slice(&[Tree::ROOT]),
-            Start::Context => NodeSet::from_slice(&[focus.node]),
+            Start::Root => NodeSet::from([Tree::ROOT]),
+            Start::Context => NodeSet::from([focus.node]),
             Start::Filter(source, predicates) => {
                 let mut nodes = self.nodes(source, focus, needed_by(predicates))?;
                 self.filter(&mut nodes, predicates)?;

@@ -79,8 +79,10 @@ impl<'a> Evaluator<'a> {
         match call.function {
             Function::RegexTest => return Ok(Item::Boolean(pattern.regex.is_match(&subject))),
             Function::RegexMatch => {
-                self.budget
-                    .append(&mut output, pattern.regex.find(&subject).map_or("", |found| found.as_str()))?;
+                self.budget.append(
+                    &mut output,
+                    pattern.regex.find(&subject).map_or_default(|found| found.as_str()),
+                )?;
             }
             _ => {
                 let mut done = 0;
@@ -124,7 +126,9 @@ fn expand(
     budget: &mut Budget,
 ) -> Result<(), Error> {
     let group = |name: &str| {
-        name.parse().map_or(groups.name(name), |index| groups.get(index)).map_or("", |found| found.as_str())
+        name.parse()
+            .map_or(groups.name(name), |index| groups.get(index))
+            .map_or_default(|found| found.as_str())
     };
     while let Some((plain, rest)) = template.split_once('\\') {
         let (text, length) = match rest.as_bytes() {

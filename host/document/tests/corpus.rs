@@ -28,7 +28,7 @@ pub fn real_pages(stride: usize) -> impl Iterator<Item = (PathBuf, String)> {
     }
     paths.sort();
     paths.into_iter().step_by((stride / effort()).max(1)).map(|path| {
-        let page = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).into_owned();
+        let page = String::from_utf8_lossy_owned(std::fs::read(&path).unwrap());
         (path, page)
     })
 }

@@ -175,7 +175,7 @@ impl Writer<'_> {
             self.budget.tick(element as usize)?;
             let users = (element..own.end).rev().filter(|&node| !tree.namespace_uri(node).is_empty());
             let first_use: foldhash::HashMap<&str, NodeId> = users
-                .map(|node| (tree.spelling(node).split_once(':').map_or("", |parts| parts.0), node))
+                .map(|node| (tree.spelling(node).split_once(':').map_or_default(|parts| parts.0), node))
                 .collect();
             declarations.sort_by_key(|&node| match own.contains(&node) {
                 true => 0,

@@ -36,7 +36,7 @@ pub(super) fn render(old: &mut Old, lines: Lines, out: &mut Out) -> io::Result<(
     let mut row = ByteRecord::new();
     while old.read_byte_record(&mut row)? {
         if row.len() > old_width {
-            let line = row.position().map_or(0, csv::Position::line);
+            let line = row.position().map_or_default(csv::Position::line);
             return Err(io::Error::other(format!("line {line} has more cells than the header")));
         }
         row.extend(std::iter::repeat_n("", header.len() - row.len()));

@@ -46,7 +46,7 @@ impl Layout {
     /// The layout of a name such as `csv` or `jsonl.gz`.
     pub fn named(name: &str) -> Option<Self> {
         let name = name.to_ascii_lowercase();
-        let format = match name.strip_suffix(".gz").unwrap_or(&name) {
+        let format = match name.trim_suffix(".gz") {
             "jsonl" | "jl" | "ndjson" | "jsonlines" => Format::Lines,
             "json" => Format::Json,
             "csv" => Format::Csv,

@@ -199,7 +199,7 @@ fn push_marks(
     marks: &[[u8; 20]],
 ) -> Stored<()> {
     let mut rows = writing.open_table(table)?;
-    let next = rows.last()?.map_or(0, |(last, _)| last.value() + 1);
+    let next = rows.last()?.map_or_default(|(last, _)| last.value() + 1);
     if !marks.is_empty() {
         rows.insert(next, marks.as_flattened())?;
     }

@@ -128,7 +128,7 @@ impl FolderFrontier {
         push_lines(&mut batch.lines, &commit.items);
         batch.weight += COMMIT_WEIGHT + batch.lines.len() - lines;
         for write in commit.writes.drain(..) {
-            batch.weight += write.key.len() + write.value.as_ref().map_or(0, Bytes::len);
+            batch.weight += write.key.len() + write.value.as_ref().map_or_default(Bytes::len);
             batch.values.insert((write.space, write.key), write.value);
         }
         commit.counts.add(counter::FILTERED, offered - queued);

@@ -73,7 +73,8 @@ impl Heading<'_> {
         let due =
             if request.delay.is_zero() { 0 } else { now().saturating_add(request.delay.as_millis() as u64) };
         let heading = Heading { host: host_key(request.url()), priority: request.priority, due };
-        let row = postcard::to_extend(&heading, Vec::with_capacity(256)).expect("a heading is plain data");
+        let mut row = Vec::with_capacity(256);
+        postcard::to_extend(&heading, &mut row).expect("a heading is plain data");
         Ok(stored::encode(request, row)?.into())
     }
 
@@ -87,7 +88,7 @@ impl Heading<'_> {
 }
 
 pub fn now() -> u64 {
-    std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
+    std::time::UNIX_EPOCH.elapsed().map_or_default(|since| since.as_millis() as u64)
 }
 
 pub fn key_of(Fingerprint([key @ .., _, _, _, _]): Fingerprint) -> u128 {

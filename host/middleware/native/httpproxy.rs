@@ -69,7 +69,7 @@ impl NoProxy {
         for entry in list.split([',', ' ']).filter(|entry| !entry.is_empty()) {
             let split = entry.rsplit_once(':').filter(|(host, _)| !host.contains(':') || host.ends_with(']'));
             let (host, port) = split.map_or((entry, None), |(host, port)| (host, port.parse().ok()));
-            let host = host.strip_prefix("*.").unwrap_or(host).trim_matches(['[', ']']);
+            let host = host.trim_prefix("*.").trim_matches(['[', ']']);
             by_port.entry(port).or_default().extend(if host == "*" {
                 vec!["*", "0.0.0.0/0", "::/0"]
             } else {

@@ -44,7 +44,7 @@ impl State {
             return Ok(Err(format!("a store's key may be at most {MAX_KEY} bytes long")));
         }
         let weight =
-            |value: Option<usize>| value.map_or(0, |value| ENTRY_OVERHEAD + key.len() + value) as i64;
+            |value: Option<usize>| value.map_or_default(|value| ENTRY_OVERHEAD + key.len() + value) as i64;
         let new = weight(value.as_ref().map(Vec::len));
         let Access(plugin, deadline, space) = &access;
         let _one_writer = deadline.stopped_for(plugin.store_writer.lock()).await;

@@ -22,6 +22,11 @@ function places(code, map) {
   });
 }
 
+/** Skips the browser variants in the packages behind `URL`, which need a browser's whole `TextDecoder`. */
+function ownHelper(id, importer) {
+  return id.startsWith(".") && importer?.startsWith(import.meta.dirname) ? createRequire(importer).resolve(id) : null;
+}
+
 const main = `
   import ${JSON.stringify(resolve(sdk, "globals.ts"))};
   import plugin from ${JSON.stringify(resolve(entry))};
@@ -38,6 +43,7 @@ try {
     resolve: { alias: { crawlbox: resolve(sdk, "index.ts") } },
     plugins: [
       { name: "main", resolveId: (id) => (id === MAIN ? id : null), load: (id) => (id === MAIN ? main : null) },
+      { name: "no-browser-variants", resolveId: ownHelper },
     ],
     onLog(level, log, show) {
       if (log.code !== "UNRESOLVED_IMPORT") return show(level, log);

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from wit_world.imports import crawl as _host
+from wit_world.imports.crawlbox.plugin_v0_1 import crawl as _host
 
 from ._glue.items import to_json as _to_json
 

@@ -6,8 +6,8 @@ import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from wit_world.imports import links as host
-from wit_world.imports.links import Link
+from wit_world.imports.crawlbox.plugin_v0_1 import links as host
+from wit_world.imports.crawlbox.plugin_v0_1.links import Link
 
 if TYPE_CHECKING:
     from .request import Request

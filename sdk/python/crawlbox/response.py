@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from typing import Any, ClassVar, Self
 
 from componentize_py_types import Err
-from wit_world.imports import http, links, urls
+from wit_world.imports.crawlbox.plugin_v0_1 import http, links, urls
 
 from ._glue import call
 from ._glue.headers import HeaderReading

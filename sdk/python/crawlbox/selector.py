@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar, Self, SupportsIndex
 
-from wit_world.imports.documents import Form, Shape
+from wit_world.imports.crawlbox.plugin_v0_1.documents import Form, Shape
 
 from ._glue.tree import CSS, XPATH, Query, Tree
 

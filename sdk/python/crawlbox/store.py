@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from wit_world.imports import store as _host
+from wit_world.imports.crawlbox.plugin_v0_1 import store as _host
 
 _PAGE = 1000
 

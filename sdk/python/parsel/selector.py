@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, Self
 
-from wit_world.imports.documents import Shape
+from wit_world.imports.crawlbox.plugin_v0_1.documents import Shape
 
 import crawlbox
 

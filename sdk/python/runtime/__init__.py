@@ -7,9 +7,6 @@ from . import files
 
 files.install()
 
-from . import preload  # noqa: E402
-from .exports import DownloaderMiddleware, Lifecycle, Pipeline, Spider, SpiderMiddleware  # noqa: E402
-
-__all__ = ["DownloaderMiddleware", "Lifecycle", "Pipeline", "Spider", "SpiderMiddleware"]
+from . import exports, preload  # noqa: E402, F401
 
 preload.finish()

@@ -4,10 +4,16 @@ from __future__ import annotations
 
 import json
 
-from wit_world import exports
-from wit_world.exports import downloader_middleware, lifecycle, pipeline, spider_middleware
-from wit_world.imports import http
-from wit_world.imports.setup import Activation
+from wit_world.exports.crawlbox import plugin_v0_1 as exports
+from wit_world.exports.crawlbox.plugin_v0_1 import (
+    downloader_middleware,
+    lifecycle,
+    pipeline,
+    spider,
+    spider_middleware,
+)
+from wit_world.imports.crawlbox.plugin_v0_1 import http
+from wit_world.imports.crawlbox.plugin_v0_1.setup import Activation
 
 from crawlbox._glue.call import hook
 from crawlbox._glue.driver import Driver
@@ -18,6 +24,7 @@ from . import launch
 _plugin = Opened(Driver(None))
 
 
+@lifecycle.guest
 class Lifecycle(exports.Lifecycle):
     def describe(self) -> lifecycle.Description:
         return lifecycle.Description("python", "", launch.program().is_spider(), [])
@@ -34,6 +41,7 @@ class Lifecycle(exports.Lifecycle):
         _plugin.close(reason)
 
 
+@spider.guest
 class Spider(exports.Spider):
     @hook
     def start(self, part: int) -> bool:
@@ -52,6 +60,7 @@ class Spider(exports.Spider):
         return _plugin.driver.on_idle()
 
 
+@downloader_middleware.guest
 class DownloaderMiddleware(exports.DownloaderMiddleware):
     @hook
     def process_request(self, part: int, request: http.Request) -> downloader_middleware.Verdict:
@@ -66,6 +75,7 @@ class DownloaderMiddleware(exports.DownloaderMiddleware):
         return _plugin.parts[part].process_exception(failure)
 
 
+@spider_middleware.guest
 class SpiderMiddleware(exports.SpiderMiddleware):
     @hook
     def process_start_requests(self, part: int, requests: list[http.Request]) -> list[http.Request]:
@@ -90,6 +100,7 @@ class SpiderMiddleware(exports.SpiderMiddleware):
         return _plugin.parts[part].process_spider_exception(failure)
 
 
+@pipeline.guest
 class Pipeline(exports.Pipeline):
     @hook
     def process_item(self, part: int, item: str) -> pipeline.ItemVerdict:

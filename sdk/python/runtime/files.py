@@ -16,7 +16,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
-from wit_world.imports import assets
+from wit_world.imports.crawlbox.plugin_v0_1 import assets
 
 STANDARD_LIBRARY = "/python"
 # Where componentize-py mounts the SDK and the libraries that come with it.

@@ -10,8 +10,8 @@ from typing import Any
 
 from scrapy import Spider
 from scrapy._crawlbox.loader import Loader, Manifest
-from wit_world.imports import assets
-from wit_world.imports.setup import Activation
+from wit_world.imports.crawlbox.plugin_v0_1 import assets
+from wit_world.imports.crawlbox.plugin_v0_1.setup import Activation
 
 import crawlbox
 from crawlbox._glue.driver import Driver

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import logging
 
-from wit_world.imports import system
-from wit_world.imports.system import Level
+from wit_world.imports.crawlbox.plugin_v0_1 import system
+from wit_world.imports.crawlbox.plugin_v0_1.system import Level
 
 _LEVELS = ((logging.DEBUG, Level.DEBUG), (logging.INFO, Level.INFO), (logging.WARNING, Level.WARNING))
 

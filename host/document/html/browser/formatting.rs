@@ -124,8 +124,12 @@ impl BrowserBuilder<'_> {
 
     #[cold]
     fn reopen_unsettled(&mut self) {
-        let first =
-            self.formatting.entries.iter().rposition(|entry| self.is_settled(entry)).map_or(0, |at| at + 1);
+        let first = self
+            .formatting
+            .entries
+            .iter()
+            .rposition(|entry| self.is_settled(entry))
+            .map_or_default(|at| at + 1);
         for index in first..self.formatting.entries.len() {
             if self.formatting.allowance == 0 || self.stack.len() >= MAX_DEPTH {
                 return self.formatting.entries.truncate(index);

@@ -77,9 +77,9 @@ impl Jars {
         if cookie.has_expired(now) {
             return Vec::from_iter(removed);
         }
-        let stored = postcard::to_stdvec(&(FORMAT_VERSION, jar, &cookie)).ok().map(Bytes::from);
+        let stored = postcard::to_vec(&(FORMAT_VERSION, jar, &cookie)).ok().map(Bytes::from);
         let mut changes = vec![(key(jar, &cookie), stored)];
-        let number = self.by_number.last_key_value().map_or(0, |(last, _)| last + 1);
+        let number = self.by_number.last_key_value().map_or_default(|(last, _)| last + 1);
         self.size += weight(jar, &cookie);
         self.by_number.insert(number, shelf.clone());
         let held = self.shelves.entry(shelf.clone()).or_default();

@@ -75,7 +75,7 @@ impl Entry {
                 .collect(),
             policy: self.policy.as_ref().map(serde_json::to_string).transpose()?,
         };
-        let (head, body) = (postcard::to_stdvec(&head).map_err(io::Error::other)?, self.response.body());
+        let (head, body) = (postcard::to_vec(&head).map_err(io::Error::other)?, self.response.body());
         let folder = path.parent().unwrap_or(path);
         DirBuilder::new().recursive(true).create(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;

@@ -12,7 +12,7 @@ from collections import OrderedDict
 from itertools import count
 from typing import Any
 
-from wit_world.imports import http
+from wit_world.imports.crawlbox.plugin_v0_1 import http
 
 from . import call
 

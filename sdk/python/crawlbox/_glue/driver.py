@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from componentize_py_types import Err
-from wit_world.imports import crawl, http, links
+from wit_world.imports.crawlbox.plugin_v0_1 import crawl, http, links
 
 from ..errors import CloseSpider
 from ..failure import Failure

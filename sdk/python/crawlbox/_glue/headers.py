@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from wit_world.imports import http
+from wit_world.imports.crawlbox.plugin_v0_1 import http
 
 from ..headers import Headers
 

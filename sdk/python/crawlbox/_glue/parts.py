@@ -7,10 +7,10 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from wit_world.exports import downloader_middleware as downloader
-from wit_world.exports import pipeline, spider_middleware
-from wit_world.imports import http
-from wit_world.imports.setup import Activation, Hooks, Role
+from wit_world.exports.crawlbox.plugin_v0_1 import downloader_middleware as downloader
+from wit_world.exports.crawlbox.plugin_v0_1 import pipeline, spider_middleware
+from wit_world.imports.crawlbox.plugin_v0_1 import http
+from wit_world.imports.crawlbox.plugin_v0_1.setup import Activation, Hooks, Role
 
 from .. import roles
 from ..errors import DropItem, IgnoreRequest, NotSupported

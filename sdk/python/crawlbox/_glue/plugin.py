@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
-from wit_world.imports.setup import Activation, Role
+from wit_world.imports.crawlbox.plugin_v0_1.setup import Activation, Role
 
 from .. import roles
 from . import config

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from wit_world.imports.documents import Document, Form, Syntax, Value, Value_Nodes
+from wit_world.imports.crawlbox.plugin_v0_1.documents import Document, Form, Syntax, Value, Value_Nodes
 
 
 class Pruned:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from types import FunctionType
 from typing import Any
 
-from wit_world.imports import http
+from wit_world.imports.crawlbox.plugin_v0_1 import http
 
 from ..errors import NotSupported
 from ..request import Callback, Cookies, Request

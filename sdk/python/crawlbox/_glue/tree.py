@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from componentize_py_types import Err
-from wit_world.imports import documents, http
-from wit_world.imports.documents import Document, Form, Shape, Syntax
+from wit_world.imports.crawlbox.plugin_v0_1 import documents, http
+from wit_world.imports.crawlbox.plugin_v0_1.documents import Document, Form, Shape, Syntax
 
 from . import call
 from .pruned import Pruned

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from wit_world.imports import http
+from wit_world.imports.crawlbox.plugin_v0_1 import http
 
 import crawlbox
 from crawlbox import crawl

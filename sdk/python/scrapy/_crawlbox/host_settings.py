@@ -8,8 +8,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from componentize_py_types import Err
-from wit_world.imports import crawl as host
-from wit_world.imports.setup import Activation
+from wit_world.imports.crawlbox.plugin_v0_1 import crawl as host
+from wit_world.imports.crawlbox.plugin_v0_1.setup import Activation
 
 from crawlbox import crawl
 from crawlbox._glue.items import to_json

@@ -13,7 +13,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from types import ModuleType
 from typing import Any
 
-from wit_world.imports.setup import Activation, Role
+from wit_world.imports.crawlbox.plugin_v0_1.setup import Activation, Role
 
 from crawlbox._glue import items
 from crawlbox._glue.parts import SPIDER_HOOKS, Part

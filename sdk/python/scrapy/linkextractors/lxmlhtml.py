@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from componentize_py_types import Err
 from w3lib.url import canonicalize_url
-from wit_world.imports import links as host
+from wit_world.imports.crawlbox.plugin_v0_1 import links as host
 
 from .._crawlbox.urls import join, safe_url
 from ..link import Link

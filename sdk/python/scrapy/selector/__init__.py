@@ -7,7 +7,7 @@ from typing import Any
 
 import parsel
 from parsel import SelectorList as SelectorList
-from wit_world.imports.documents import Shape
+from wit_world.imports.crawlbox.plugin_v0_1.documents import Shape
 
 
 class Selector(parsel.Selector):
