@@ -30,7 +30,7 @@ use crate::{Error, Result};
 
 /// A thread that has work looks at its sockets after this many tasks. With tokio's 61, new responses come in while
 /// the last ones are between stages, and the workers fall out of step.
-const TASKS_PER_POLL: u32 = 1024;
+const TASKS_PER_POLL: u32 = 4096;
 
 /// A fast web crawler whose spiders and middlewares are sandboxed WebAssembly components.
 #[derive(Parser)]

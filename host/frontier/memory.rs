@@ -22,7 +22,7 @@ use crate::Result;
 use crate::error::Explain;
 use crate::feed::{Destination, Feeds, Replacing};
 use crate::job::Wishes;
-use crate::model::{Fingerprint, Name, Request, Stats, host_key};
+use crate::model::{Fingerprint, Name, Request, RequestDetails, Stats, host_key};
 
 /// What a queued request costs besides its URL and details: its entry, its mark, and the slack of both.
 const ENTRY_OVERHEAD: usize = 120;
@@ -159,7 +159,7 @@ impl Frontier for MemoryFrontier {
         let Packed { url, details } = packed;
         let unpacking = || format!("reading the queued request for {url}");
         // Decoded under the lock, so that the count of who shares the details stays exact.
-        let decoded = postcard::from_bytes(&details).or_failed(unpacking)?;
+        let decoded: RequestDetails = postcard::from_bytes(&details).or_failed(unpacking)?;
         drop((details, queue));
         let request = Request::with_details(url.parse().or_failed(unpacking)?, decoded, None);
         let page = self.earlier.as_ref().map_or_default(|earlier| earlier.id_of(&request));

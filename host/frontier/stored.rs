@@ -30,7 +30,7 @@ pub fn shown_url(request: &Request) -> String {
 
 pub fn decode(bytes: &[u8]) -> Result<Request> {
     let reading = || "the job is damaged: reading a queued request".to_owned();
-    let (url, details): (&str, _) = postcard::from_bytes(bytes).or_failed(reading)?;
+    let (url, details): (&str, RequestDetails) = postcard::from_bytes(bytes).or_failed(reading)?;
     Ok(Request::with_details(crate::model::parse_web_url(url, None).or_failed(reading)?, details, None))
 }
 

@@ -17,7 +17,8 @@ use super::{
 pub struct Request {
     url: Url,
     /// All that is queued with the URL. The links of one page usually share it.
-    details: RequestDetails,
+    /// It is boxed because a request is moved in and out of every plugin that it passes.
+    details: Box<RequestDetails>,
     /// What lasts only while the request is in flight.
     #[serde(skip)]
     pub attempt: Attempt,
@@ -105,7 +106,8 @@ impl Request {
     }
 
     /// A request from its two halves. A login in the URL becomes an Authorization header of `maker`'s.
-    pub fn with_details(mut url: Url, mut details: RequestDetails, maker: Option<&str>) -> Self {
+    pub fn with_details(mut url: Url, details: impl Into<Box<RequestDetails>>, maker: Option<&str>) -> Self {
+        let mut details = details.into();
         if let Some((user, password)) = take_login(&mut url) {
             details.headers.insert(AUTHORIZATION, basic_authorization(&user, &password));
             details.owners.set(Credential::Authorization, maker);
@@ -114,7 +116,7 @@ impl Request {
     }
 
     /// The two halves that are queued.
-    pub fn into_parts(self) -> (Url, RequestDetails) {
+    pub fn into_parts(self) -> (Url, Box<RequestDetails>) {
         (self.url, self.details)
     }
 
@@ -210,7 +212,7 @@ impl RequestDetails {
             c.name.len() + c.value.len() + optional(&c.domain) + optional(&c.path) + size_of::<Cookie>()
         });
         let plain = self.body.len() + self.spider_data.len() + self.callback.len() + self.errback.len();
-        size_of::<Request>() + plain + headers.chain(meta).chain(cookies).sum::<usize>()
+        size_of::<Request>() + size_of::<Self>() + plain + headers.chain(meta).chain(cookies).sum::<usize>()
     }
 }
 
