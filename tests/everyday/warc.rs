@@ -82,6 +82,8 @@ fn a_secret_is_masked_in_the_archive_the_log_and_job_listings() {
     let listed = scratch.run(&["job", "failed", "job"]).exits(0).stdout;
     assert!(listed.contains("/?key=*"), "{listed}");
     let status = scratch.run(&["job", "status", "job", "--json"]).stdout;
+    let stats = &serde_json::from_str::<serde_json::Value>(&status).unwrap()["stats"];
+    assert_eq!((&stats["marked/***"], &stats["marker"]), (&json!(7), &json!(["***", 7])));
     for text in [run.stderr, unpacked(&scratch), listed, status, scratch.read("job/job.json")] {
         assert!(!text.contains("t0ps3cret"), "{text}");
     }

@@ -6,7 +6,7 @@ use wasmtime::Result;
 use super::super::state::State;
 use super::json;
 use crate::frontier::counter;
-use crate::model::{Change, Name};
+use crate::model::{Change, Name, secrets};
 
 const MAX_COUNTERS: usize = 10_000;
 const MAX_NAME: usize = 256;
@@ -51,7 +51,12 @@ impl State {
             self.plugin.warn_once("it cannot change the host's own counters, or one with a very long name");
             return Ok(());
         }
-        let name = Name::new(name);
+        // Now, since whoever lists a job's counters does not know its secrets.
+        let name = Name::new(secrets::masked(name));
+        let change = match change {
+            Change::Set(json) => Change::Set(secrets::masked(&json).into()),
+            other => other,
+        };
         let size = if let Change::Set(value) = &change { json::parsed_size(value) } else { 0 };
         if !self.plugin.counters.lock().admit(&name, size) {
             self.plugin.warn_once("it has as many counters as a plugin may; further ones are ignored");

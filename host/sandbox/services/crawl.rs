@@ -10,7 +10,7 @@ use super::{duration, json, or_tell_guest, urls};
 use crate::config::table::network;
 use crate::engine::Ending;
 use crate::middleware::Hooks;
-use crate::model::{Change, Item, Request, host_key, printable, shortened};
+use crate::model::{Change, Item, Request, host_key, printable, secrets, shortened};
 
 /// The frontier remembers each host that it is told of.
 const MAX_PAUSED_HOSTS: usize = 10_000;
@@ -118,8 +118,9 @@ impl crawl::Host for State {
 
     fn stat(&mut self, name: String) -> Result<Option<String>> {
         self.check_time()?;
+        let name = secrets::masked(&name);
         let mut value = self.plugin.context.frontier.stat(&name);
-        for (_, change) in self.visit.commit.counts.0.iter().filter(|(changed, _)| *changed == name) {
+        for (_, change) in self.visit.commit.counts.0.iter().filter(|(changed, _)| *changed == *name) {
             change.apply(value.get_or_insert_default());
         }
         Ok(value.map(|value| value.to_string()))

@@ -12,8 +12,7 @@ struct Scripted {
     requests: Vec<Planned>,
     /// What `start` emits.
     items: Vec<Value>,
-    /// Does nothing but be an argument.
-    #[allow(dead_code)]
+    /// Goes into the name of one counter and the value of another.
     marker: String,
     settings: BTreeMap<String, Value>,
     domains: Vec<String>,
@@ -57,6 +56,11 @@ impl Spider for Scripted {
 
     fn start(&mut self) -> Result<Start> {
         self.items.iter().try_for_each(emit)?;
+        if !self.marker.is_empty() {
+            let counter = format!("marked/{}", self.marker);
+            crawl::count(&counter, 7);
+            crawl::set_stat("marker", (&self.marker, crawl::stat::<i64>(&counter)))?;
+        }
         for planned in &self.requests {
             let request = Request::get(&planned.url)?;
             request.set_method(planned.method.as_deref().unwrap_or("GET"))?;
